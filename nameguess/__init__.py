@@ -1,0 +1,29 @@
+"""Turn abbreviated column names into readable labels."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from nameguess.errors import NameguessError as NameguessError
+    from nameguess.evaluation.evaluate import evaluate as evaluate
+    from nameguess.expansion.expand import expand as expand
+    from nameguess.schema.expansion import Expansion as Expansion
+    from nameguess.schema.table import Column as Column
+    from nameguess.schema.table import Table as Table
+
+# Imported on first use, so that `import nameguess` and `nameguess --help` stay instant.
+_HOMES = {
+    "Column": "schema.table",
+    "Expansion": "schema.expansion",
+    "NameguessError": "errors",
+    "Table": "schema.table",
+    "evaluate": "evaluation.evaluate",
+    "expand": "expansion.expand",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'nameguess' has no attribute {name!r}")
+    return getattr(import_module(f"nameguess.{_HOMES[name]}"), name)

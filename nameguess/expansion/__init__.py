@@ -1,0 +1,1 @@
+"""The main job: propose labels, score them, and say how sure the best one is."""

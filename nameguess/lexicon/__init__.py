@@ -1,0 +1,1 @@
+"""The word lattice, with its n-grams and its abbreviation model."""

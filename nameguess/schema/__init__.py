@@ -1,0 +1,1 @@
+"""Tables and columns, their readers and their writers."""

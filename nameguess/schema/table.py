@@ -1,0 +1,58 @@
+"""What every reader produces and every engine consumes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+SAMPLE_ROWS = 10
+"""How many rows are read from a source."""
+
+CELL_LENGTH = 60
+"""How many characters of a cell are kept."""
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    name: str
+    """Exactly as written: it may be empty, or repeat another's."""
+    values: tuple[str, ...] = ()
+    """One cell per sample row; an empty string is a missing value."""
+    type: str = ""
+    """The declared type, where the source has one."""
+    comment: str = ""
+    """What people wrote about the column in the schema."""
+    references: str = ""
+    """The name of the table that a foreign key points to."""
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    name: str
+    columns: tuple[Column, ...]
+    namespace: tuple[str, ...] = ()
+    """What holds the table, outermost first: a database's schema, or a file's folders."""
+    comment: str = ""
+
+    @classmethod
+    def from_rows(
+        cls, name: str, header: Sequence[str], rows: Iterable[Sequence[object]] = (), namespace: tuple[str, ...] = ()
+    ) -> "Table":
+        """A table with the first few of `rows` as its sample. Short rows are padded and long ones cut."""
+        sample = list(islice(rows, SAMPLE_ROWS))
+        columns = (
+            Column(column, tuple(cell_text(row[i]) if i < len(row) else "" for row in sample))
+            for i, column in enumerate(header)
+        )
+        return cls(name, tuple(columns), namespace)
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
+    def rows(self) -> list[tuple[str, ...]]:
+        return list(zip(*(column.values for column in self.columns), strict=False))
+
+
+def cell_text(cell: object) -> str:
+    return "" if cell is None else str(cell)[:CELL_LENGTH]

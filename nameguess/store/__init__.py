@@ -1,0 +1,1 @@
+"""Data sets, lookups, runs and results in DuckDB."""

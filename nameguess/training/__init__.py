@@ -1,0 +1,1 @@
+"""How the models are made: corpus cleaning, abbreviators, data sets, the lexicon and LoRA."""
