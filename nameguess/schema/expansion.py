@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from nameguess.schema.table import Table
+
 SURE = 0.9
 """The confidence from which a label is used without review."""
 
@@ -32,3 +34,11 @@ class Expansion:
     location: tuple[str, ...] = ()
     """The table's namespace, the table and the column: `("hr", "orders", "cust_nm")`."""
     table_label: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class ExpandedTable:
+    table: Table
+    name: Expansion
+    """The label of the table's own name, with position -1."""
+    columns: tuple[Expansion, ...]

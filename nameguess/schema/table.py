@@ -23,6 +23,8 @@ class Column:
     """What people wrote about the column in the schema."""
     references: str = ""
     """The name of the table that a foreign key points to."""
+    path: tuple[str, ...] = ()
+    """For a nested field, the steps that `name` joins with dots; empty for a plain column."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,73 @@
+"""Tables whose right labels are known."""
+
+import json
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from nameguess.errors import NameguessError, first_line
+from nameguess.schema.table import Table
+
+
+@dataclass(frozen=True, slots=True)
+class LabelledTable:
+    table: Table
+    labels: tuple[str | None, ...]
+    """One per column; `None` where the column is only context."""
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> "LabelledTable":
+        """From `{"table", "columns", "labels", "rows"}`, where `table` and `rows` are optional."""
+        columns, labels = record["columns"], record["labels"]
+        if not isinstance(columns, list) or not isinstance(labels, list) or len(columns) != len(labels):
+            raise ValueError("'columns' and 'labels' must be lists of the same length")
+        table = Table.from_rows(str(record.get("table", "")), [*map(str, columns)], record.get("rows") or ())
+        return cls(table, tuple(str(label) if label else None for label in labels))
+
+    def to_record(self) -> dict[str, Any]:
+        table = self.table
+        return {"table": table.name, "columns": table.names, "labels": [*self.labels], "rows": [*map(list, table.rows)]}
+
+
+def read_labelled(path: Path) -> list[LabelledTable]:
+    """Read JSON Lines with one table a line, or one of the NameGuess benchmark's `eval_*.json` files."""
+    try:
+        text = path.read_text("utf-8-sig")
+        if text.lstrip().startswith("["):
+            records = _benchmark_records(json.loads(text))
+        else:
+            records = [json.loads(line) for line in text.split("\n") if line.strip()]
+        tables = [LabelledTable.from_record(record) for record in records]
+    except KeyError as error:
+        raise NameguessError(f"{path}: not a labelled set: a record lacks {error}") from error
+    except (OSError, ValueError, TypeError) as error:
+        raise NameguessError(f"{path}: cannot read it as a labelled set: {first_line(error)}") from error
+    if not any(any(table.labels) for table in tables):
+        raise NameguessError(f"{path}: it holds no labelled column")
+    return tables
+
+
+def _benchmark_records(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The benchmark has an item per column. Those with the same id and prompt are one table."""
+    groups = defaultdict(list)
+    for item in items:
+        groups[item["table_id"], item["table_prompt"]].append(item)
+    records = []
+    for (table_id, prompt), group in groups.items():
+        columns = [item["technical_name"] for item in group]
+        labels = [item["gt_label"] for item in group]
+        records.append({"table": table_id, "columns": columns, "labels": labels, "rows": _rows(prompt, columns)})
+    return records
+
+
+def _rows(prompt: str, columns: list[str]) -> list[list[str]]:
+    """The cells of `columns` in `column names: a, b <SEP> row 1: x, y <SEP> ...`.
+
+    The prompt does not quote its cells, so a row with a comma inside one cannot be lined up and is left out.
+    """
+    lines = (line.partition(":")[2] for line in re.split(r"<SEP>|\n", prompt or ""))
+    header, *rows = ([cell.strip() for cell in line.split(", ")] for line in lines)
+    cells = (dict(zip(header, row, strict=True)) for row in rows if len(row) == len(header))
+    return [[row.get(column, "") for column in columns] for row in cells]

@@ -1,0 +1,61 @@
+"""A model folder: what `--model` names. Any part that it lacks comes from the shipped one.
+
+nameguess.json   format version, base model, prompts that the adapter was tuned on, and how it was made
+adapter/         a PEFT adapter
+lexicon/         the word lattice's counts
+fusion.json      weights and calibration
+"""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from nameguess.errors import NameguessError, first_line
+from nameguess.files import ASSETS, replacing
+
+FORMAT = 1
+MANIFEST = "nameguess.json"
+DEFAULT_BASE = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    path: Path = ASSETS
+    base: str = DEFAULT_BASE
+    """The language model's name on the Hugging Face Hub, or its folder."""
+    prompts: tuple[str, ...] = ()
+    """What the adapter was tuned on: `scoring` (the default engine's), `table` (the paper's), or both."""
+    record: dict[str, Any] = field(default_factory=dict, compare=False)
+    """Its data, settings and scores."""
+
+    @classmethod
+    def open(cls, model: str | Path | None = None) -> "ModelFolder":
+        """`model` is a model folder, a PEFT adapter's folder, or anything that transformers loads."""
+        if model is None:
+            return cls()
+        path = Path(model).expanduser()
+        try:
+            if (path / MANIFEST).exists():
+                manifest = json.loads((path / MANIFEST).read_text("utf-8"))
+                if manifest["format"] > FORMAT:
+                    raise NameguessError(f"{model}: made by a newer nameguess (format {manifest['format']}); upgrade")
+                return cls(path.resolve(), manifest["base"], tuple(manifest["prompts"]), manifest["record"])
+            if (path / "adapter_config.json").exists():
+                base = json.loads((path / "adapter_config.json").read_text("utf-8"))["base_model_name_or_path"]
+                return cls(path.resolve(), base)
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise NameguessError(f"{model}: the model folder is damaged: {first_line(error)}") from error
+        return cls(base=str(model))
+
+    def save(self) -> None:
+        manifest = {"format": FORMAT, "base": self.base, "prompts": self.prompts, "record": self.record}
+        with replacing(self.path / MANIFEST) as draft:
+            draft.write_text(json.dumps(manifest, indent=2, ensure_ascii=False) + "\n", "utf-8")
+
+    @property
+    def adapter(self) -> Path | None:
+        return next((p for p in (self.path / "adapter", self.path) if (p / "adapter_config.json").exists()), None)
+
+    def part(self, name: str) -> Path:
+        return self.path / name if (self.path / name).exists() else ASSETS / name

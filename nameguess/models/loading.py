@@ -1,0 +1,64 @@
+"""Load a language model through transformers, on the best device there is."""
+
+import os
+from functools import lru_cache
+from typing import Any
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
+import torch
+import transformers
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+from nameguess.errors import NameguessError, first_line
+from nameguess.models.folder import ModelFolder
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def best_dtype() -> torch.dtype:
+    """bfloat16 where the hardware has it; emulated, it is slower than float32."""
+    if torch.cuda.is_available():
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+    return torch.bfloat16 if native else torch.float32
+
+
+@lru_cache(maxsize=2)
+def load_tokenizer(base: str) -> Any:
+    return _pretrained(AutoTokenizer, base)
+
+
+@lru_cache(maxsize=1)
+def load_model(folder: ModelFolder, dtype: torch.dtype | None = None) -> Any:
+    """The base model with the folder's adapter merged in, ready for inference. Callers share it: do not alter it."""
+    model = _pretrained(AutoModelForCausalLM, folder.base, dtype=dtype or best_dtype(), use_safetensors=True)
+    if folder.adapter:
+        from peft import PeftModel
+
+        if not (folder.adapter / "adapter_model.safetensors").exists():
+            raise NameguessError(f"{folder.adapter}: the adapter has no adapter_model.safetensors")
+        try:
+            model = PeftModel.from_pretrained(model, folder.adapter).merge_and_unload()
+        except Exception as error:
+            raise NameguessError(f"{folder.adapter}: cannot load the adapter: {first_line(error)}") from error
+    return model.to(best_device()).eval()
+
+
+def _pretrained(kind: Any, name: str, **options: Any) -> Any:
+    """From the local cache if it is complete, so that a usual run opens no connection; else from the Hub."""
+    transformers.logging.set_verbosity_error()
+    try:
+        transformers.logging.disable_progress_bar()
+        return kind.from_pretrained(name, local_files_only=True, trust_remote_code=False, **options)
+    except Exception:
+        transformers.logging.enable_progress_bar()
+    try:
+        return kind.from_pretrained(name, trust_remote_code=False, **options)
+    except Exception as error:
+        raise NameguessError(
+            f"cannot load the model {name}: {first_line(error).rstrip('.')}. --engine lexicon works without a model"
+        ) from error
