@@ -4,8 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from nameguess.errors import NameguessError
 from nameguess.schema.expansion import Guess
 from nameguess.schema.table import Table
+
+ENGINES = ("lexicon", "local", "vllm", "openai")
+DECODERS = ("greedy", "beam", "autobeam")
 
 
 class Engine(Protocol):
@@ -21,3 +25,14 @@ class EngineOptions:
     decoder: str | None = None
     url: str | None = None
     send_values: bool = False
+
+    def __post_init__(self) -> None:
+        remote = self.engine in ("vllm", "openai")
+        if self.engine not in ENGINES:
+            raise NameguessError(f"unknown engine {self.engine!r}: choose from {', '.join(ENGINES)}")
+        if self.decoder not in (None, *DECODERS):
+            raise NameguessError(f"unknown decoder {self.decoder!r}: choose from {', '.join(DECODERS)}")
+        if self.decoder and self.engine not in ("local", "vllm"):
+            raise NameguessError(f"--decoder works with --engine local or vllm, not {self.engine}")
+        if self.url and not remote:
+            raise NameguessError(f"--url works with --engine vllm or openai, not {self.engine}")

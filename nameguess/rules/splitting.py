@@ -3,15 +3,18 @@
 import re
 import unicodedata
 
-SYMBOLS = "#%&@$"
+SYMBOLS = "#%&"
 """Signs that stand for a word. All other punctuation only separates."""
 
-_RUN = re.compile(rf"[0-9]+(?:st|nd|rd|th|ST|ND|RD|TH)(?![a-z])(?<![A-Z](?=[A-Z]))|[0-9]+|[A-Za-z]+|[{SYMBOLS}]")
+_ORDINAL = r"[0-9]+(?:(?:st|nd|rd|th)(?![a-z])|(?:ST|ND|RD|TH)(?![A-Za-z]))"
+_POSSESSIVE = re.compile(r"(?<=[A-Za-z])['’][sS](?![a-z])")
+_RUN = re.compile(rf"{_ORDINAL}|[0-9]+|[A-Za-z]+|[{SYMBOLS}]")
 _HUMP = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
 def pieces(name: str) -> list[str]:
     """`custID_2nd#` gives `cust`, `ID`, `2nd` and `#`, in their own letter case. Words of other scripts stay whole."""
+    name = _POSSESSIVE.sub(" ", name)
     if name.isascii():
         return [piece for run in _RUN.findall(name) for piece in (_HUMP.findall(run) if run.isalpha() else [run])]
     return [piece for word in _words(name) for piece in (pieces(word) if word.isascii() else _humps(word))]

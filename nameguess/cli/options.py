@@ -1,0 +1,41 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
+from typing import Any
+
+import click
+
+from nameguess.expansion.engine import DECODERS, ENGINES, EngineOptions
+
+_ENGINE_OPTIONS = [
+    click.option(
+        "--engine",
+        type=click.Choice(ENGINES, case_sensitive=False),
+        default="local",
+        show_default=True,
+        help="lexicon is instant, local adds a small language model, vllm and openai ask a server.",
+    ),
+    click.option("--model", metavar="NAME", help="A model folder, a Hugging Face model, or the server's model."),
+    click.option(
+        "--decoder",
+        type=click.Choice(DECODERS, case_sensitive=False),
+        help="Make the language model write the labels itself.",
+    ),
+    click.option("--url", metavar="URL", help="The server's address, for vllm and openai."),
+    click.option("--send-values", is_flag=True, help="Let sample values go to a server on another machine."),
+]
+
+
+def engine_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options that choose an engine. The command gets them as one argument, `options`."""
+
+    @wraps(command)
+    def gathering(*arguments: Any, **given: Any) -> None:
+        options = EngineOptions(**{field.name: given.pop(field.name) for field in fields(EngineOptions)})
+        command(*arguments, options=options, **given)
+
+    for option in reversed(_ENGINE_OPTIONS):
+        gathering = option(gathering)
+    return gathering
