@@ -25,6 +25,10 @@ class Column:
     """The name of the table that a foreign key points to."""
     path: tuple[str, ...] = ()
     """For a nested field, the steps that `name` joins with dots; empty for a plain column."""
+    sql_name: str = ""
+    """The name as the database stores it, where DDL wrote it without quotes and in another case."""
+    definition: str = ""
+    """On MySQL, what follows the name in CREATE TABLE. Setting a comment has to restate it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +38,12 @@ class Table:
     namespace: tuple[str, ...] = ()
     """What holds the table, outermost first: a database's schema, or a file's folders."""
     comment: str = ""
+    dialect: str = ""
+    """The SQL dialect of the source, if it has one."""
+    kind: str = "table"
+    """`table`, `view`, `materialized view` or `foreign table`."""
+    sql_name: tuple[str, ...] = ()
+    """The qualified name as the database stores it; empty for a table that is not from SQL."""
 
     @classmethod
     def from_rows(

@@ -1,0 +1,1 @@
+"""Databases and DDL in; comments and views out."""
