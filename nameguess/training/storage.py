@@ -1,0 +1,111 @@
+"""Files on any file system that fsspec knows."""
+
+import json
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+import fsspec
+
+from nameguess.errors import NameguessError, first_line
+
+Location = str | Path
+"""A local path or an fsspec URL."""
+
+_STAMPS = ("ETag", "etag", "md5Hash", "mtime", "LastModified", "last_modified", "created")
+
+
+class File(NamedTuple):
+    url: str
+    name: str
+    """Its path within the folder that was listed."""
+    size: int
+    stamp: str
+    """Changes when the file is written."""
+
+
+def locate(location: Location) -> tuple[Any, str]:
+    """The file system, and the path on it."""
+    try:
+        system, path = fsspec.url_to_fs(str(location))
+    except (ImportError, ValueError) as error:
+        raise NameguessError(f"{location}: cannot open this kind of location: {first_line(error)}") from error
+    return system, path
+
+
+def join(folder: Location, *names: str) -> str:
+    return "/".join([str(folder).rstrip("/"), *names])
+
+
+def exists(location: Location) -> bool:
+    system, path = locate(location)
+    return bool(system.exists(path))
+
+
+def absolute(location: Location) -> str:
+    """The same place for a process with another working directory."""
+    system, path = locate(location)
+    return str(system.unstrip_protocol(path))
+
+
+def files_under(location: Location) -> list[File]:
+    """The files in a folder and its subfolders, or the one file, by name. Hidden ones and drafts are left out."""
+    system, root = locate(location)
+    system.invalidate_cache()
+    if not system.exists(root):
+        raise NameguessError(f"{location}: no such file or folder")
+    files = []
+    for path, details in sorted(system.find(root, detail=True).items()):
+        name = path.removeprefix(root).lstrip("/") or path.rpartition("/")[2]
+        if not is_hidden(name):
+            stamp = next((str(details[key]) for key in _STAMPS if key in details), "")
+            files.append(File(system.unstrip_protocol(path), name, details["size"], stamp))
+    return files
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith(".") or "/." in name
+
+
+@contextmanager
+def reading(location: Location, compression: str | None = None) -> Iterator[IO[bytes]]:
+    system, path = locate(location)
+    try:
+        file = system.open(path, "rb", compression=compression)
+    except OSError as error:
+        raise NameguessError(f"{location}: cannot read it: {first_line(error)}") from error
+    with file:
+        yield file
+
+
+@contextmanager
+def writing(target: Location) -> Iterator[IO[bytes]]:
+    """Yield a file that takes `target`'s place only if the block succeeds."""
+    system, path = locate(target)
+    folder = path.rpartition("/")[0]
+    draft = f"{folder}/.{uuid.uuid4().hex}.part"
+    try:
+        system.makedirs(folder, exist_ok=True)
+        with system.open(draft, "wb") as file:
+            yield file
+        system.mv(draft, path)
+    except OSError as error:
+        raise NameguessError(f"{target}: cannot write it: {first_line(error)}") from error
+    finally:
+        if system.exists(draft):
+            system.rm_file(draft)
+
+
+def read_json(location: Location) -> Any:
+    with reading(location) as file:
+        try:
+            return json.load(file)
+        except ValueError as error:
+            raise NameguessError(f"{location}: not JSON: {first_line(error)}; delete it and run again") from error
+
+
+def write_json(target: Location, value: object) -> None:
+    with writing(target) as file:
+        file.write(json.dumps(value, sort_keys=True).encode())
