@@ -1,0 +1,1 @@
+"""dbt projects: their tables in, and descriptions out."""

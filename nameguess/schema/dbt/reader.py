@@ -1,0 +1,144 @@
+"""Read a dbt project's tables without running dbt.
+
+Columns come from `target/catalog.json` where dbt has written one, else from seeds' headers and models' SQL.
+The YAML files add theirs, with descriptions, types and relationships.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from yaml import Node
+
+from nameguess.errors import ErrorHandler, NameguessError
+from nameguess.schema.dbt.document import child, items_of, text_of
+from nameguess.schema.dbt.project import BUILT, Declaration, Project, column_key, name_of, named
+from nameguess.schema.dbt.spelling import rendered
+from nameguess.schema.readers.delimited import read_delimited
+from nameguess.schema.readers.options import ReadOptions
+from nameguess.schema.readers.text import UnreadableError, naming_errors, read_head, read_text
+from nameguess.schema.table import Column, Table
+
+_Key = tuple[tuple[str, ...], str]
+_DOCS_BLOCK = re.compile(r"\{%-?\s*docs\s+(\w+)\s*-?%\}(.*?)\{%-?\s*enddocs", re.DOTALL)
+_DOC_CALL = re.compile(r"""\{\{-?\s*doc\([^)]*?(\w+)["']\s*\)\s*-?\}\}""")
+_SNAPSHOT = re.compile(r"\{%-?\s*snapshot\s+(\w+)\s*-?%\}(.*?)\{%-?\s*endsnapshot", re.DOTALL)
+
+
+def read_project(path: Path, options: ReadOptions, on_error: ErrorHandler) -> list[Table]:
+    project = Project(path, on_error)
+    declared = {(entry.namespace, entry.name): entry for entry in project.declarations()}
+    files = {key: file for key, file in _defining_files(project) if not _is_version(key[1], declared)}
+    if not declared and not files:
+        raise UnreadableError("no dbt sources, models, seeds or snapshots are declared here")
+    catalog, manifest = _artifact(project, "catalog.json", on_error), _artifact(project, "manifest.json", on_error)
+    pages = (read_text(page) for kind in (*BUILT, "docs") for page in project.files(kind, ".md"))
+    docs = {name: text.strip() for page in pages for name, text in _DOCS_BLOCK.findall(page)}
+    tables = []
+    for key in dict.fromkeys([*declared, *files]):
+        namespace, name = key
+        if not options.wants_table(name, namespace):
+            continue
+        node = manifest.get(key, {})
+        try:
+            from_file = key in files and (namespace == ("seeds",) or key not in catalog)
+            columns = _file_columns(files[key], name, node, options) if from_file else _catalogued(catalog.get(key, {}))
+        except NameguessError as error:
+            on_error(error)
+            continue
+        table = Table(name, tuple(columns), namespace, sql_name=_relation(node))
+        if node.get("config", {}).get("materialized") == "view":
+            table = replace(table, kind="view")
+        tables.append(_as_declared(table, declared[key].node, docs) if key in declared else table)
+    return tables
+
+
+def _defining_files(project: Project) -> Iterator[tuple[_Key, Path]]:
+    yield from (((("models",), file.stem), file) for file in project.files("models", ".sql", ".py"))
+    yield from (((("seeds",), file.stem), file) for file in project.files("seeds", ".csv"))
+    for file in project.files("snapshots", ".sql"):
+        yield from (((("snapshots",), name), file) for name, _ in _SNAPSHOT.findall(read_text(file)))
+
+
+def _is_version(name: str, declared: dict[_Key, Declaration]) -> bool:
+    """Whether a file such as `orders_v2.sql` is a version of a declared model, and so no model of its own."""
+    model = declared.get((("models",), name.rpartition("_v")[0]))
+    return model is not None and bool(items_of(model.node, "versions")) and (("models",), name) not in declared
+
+
+def _artifact(project: Project, name: str, on_error: ErrorHandler) -> dict[_Key, Any]:
+    """The project's own tables in one of the files that dbt writes; installed packages' are left out."""
+    path = project.root / (text_of(project.settings, "target-path") or "target") / name
+    if not project.is_whole or not path.is_file():
+        return {}
+    found: dict[_Key, Any] = {}
+    try:
+        artifact = json.loads(path.read_bytes())
+        for unique_id, node in (artifact["nodes"] | artifact["sources"]).items():
+            kind, package, table = unique_id.split(".", 2)
+            first, _, rest = table.partition(".")
+            if package == text_of(project.settings, "name"):
+                found[(("sources", first), rest) if kind == "source" else ((f"{kind}s",), first)] = node
+    except (ValueError, LookupError, TypeError):
+        on_error(NameguessError(f"{path}: this is not a whole dbt artifact: run dbt docs generate again"))
+    return found
+
+
+def _relation(node: dict[str, Any]) -> tuple[str, ...]:
+    """The schema and name in the database, which only the manifest knows."""
+    name = node.get("alias") or node.get("identifier")
+    return (node["schema"], name) if name and node.get("schema") else ()
+
+
+def _catalogued(node: dict[str, Any]) -> list[Column]:
+    columns = sorted(node.get("columns", {}).values(), key=lambda column: column.get("index", 0))
+    return [Column(c["name"], type=c.get("type") or "", comment=c.get("comment") or "") for c in columns]
+
+
+def _file_columns(file: Path, name: str, node: dict[str, Any], options: ReadOptions) -> list[Column]:
+    if file.suffix == ".csv":
+        with naming_errors(file), file.open("rb") as stream:
+            return list(read_delimited(name, read_head(stream, options.encoding)).columns)
+    if file.suffix == ".py":
+        return []
+    from nameguess.schema.dbt.selects import selected_names
+
+    sql = read_text(file, options.encoding)
+    sql = dict(_SNAPSHOT.findall(sql)).get(name, sql)
+    names = selected_names(sql, options.dialect) or selected_names(node.get("compiled_code") or "", options.dialect)
+    return [Column(name) for name in names]
+
+
+def _as_declared(table: Table, node: Node, docs: dict[str, str]) -> Table:
+    """Lay what the YAML says over the columns that are known, keeping the YAML's spelling of each name."""
+    columns = list(table.columns)
+    places = {column_key(column.name): i for i, column in enumerate(columns)}
+    for entry in named(node, "columns"):
+        name = name_of(entry)
+        if (place := places.setdefault(column_key(name), len(columns))) == len(columns):
+            columns.append(Column(name, ("",) * len(table.rows)))
+        known = columns[place]
+        columns[place] = replace(
+            known,
+            name=name,
+            type=known.type or text_of(entry, "data_type"),
+            comment=_description(entry, docs) or known.comment,
+            references=_related_table(entry),
+        )
+    return replace(table, columns=tuple(columns), comment=_description(node, docs))
+
+
+def _description(node: Node, docs: dict[str, str]) -> str:
+    return rendered(_DOC_CALL.sub(lambda call: docs.get(call[1], ""), text_of(node, "description"))).strip()
+
+
+def _related_table(column: Node) -> str:
+    """The table that a `relationships` test or a foreign key names."""
+    for check in (*items_of(column, "data_tests"), *items_of(column, "tests"), *items_of(column, "constraints")):
+        test = child(check, "relationships") or check
+        if target := re.search(r"""(\w+)["']\s*\)""", text_of(child(test, "arguments") or test, "to")):
+            return target[1]
+    return ""

@@ -1,0 +1,43 @@
+"""Which files of a folder are inputs."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from nameguess.errors import ErrorHandler, NameguessError, first_line
+
+PROJECT_FILE = "dbt_project.yml"
+YAML_SUFFIXES = (".yml", ".yaml")
+
+_NOT_DATA = re.compile(
+    r"[.].*|~\$.*|.*~"  # hidden files, Excel's locks, editors' backups
+    r"|(readme|licen[cs]e|changelog|notice)([.](md|txt|rst))?"
+    r"|thumbs[.]db|desktop[.]ini|__macosx|__pycache__"
+    r"|_success|_(common_)?metadata|_delta_log|_(started|committed)_\d+"  # Spark's markers
+    r"|.*[.](wal|(db|sqlite3?)-(wal|shm|journal))",
+    re.IGNORECASE,
+)
+
+
+def is_dbt_project(path: Path) -> bool:
+    return path.name == PROJECT_FILE or os.path.isfile(path / PROJECT_FILE)  # noqa: PTH113 (it never raises)
+
+
+def walk(path: Path, on_error: ErrorHandler, visited: set[str] | None = None) -> Iterator[Path]:
+    """The files and dbt projects at or under `path`, in order of name. Links are followed, each folder once."""
+    if not os.path.isdir(path) or is_dbt_project(path):  # noqa: PTH112
+        yield path
+        return
+    visited = set() if visited is None else visited
+    if (real := os.path.realpath(path)) in visited:
+        return
+    visited.add(real)
+    try:
+        children = sorted(path.iterdir(), key=lambda child: child.name)
+    except OSError as error:
+        on_error(NameguessError(f"{path}: {first_line(error)}"))
+        return
+    for child in children:
+        if not _NOT_DATA.fullmatch(child.name):
+            yield from walk(child, on_error, visited)

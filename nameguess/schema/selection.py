@@ -1,0 +1,31 @@
+"""Which labels are good enough to be written into a schema."""
+
+from collections.abc import Iterable
+
+from nameguess.schema.comments import marked
+from nameguess.schema.expansion import SURE, Expansion
+
+
+def is_reviewed(expansion: Expansion) -> bool:
+    """Whether a person gave the label: in a glossary, in a comment or in a review sheet."""
+    return expansion.source in ("glossary", "comment", "review")
+
+
+def is_usable(expansion: Expansion, min_confidence: float = SURE) -> bool:
+    return bool(expansion.label.strip()) and (is_reviewed(expansion) or expansion.confidence >= min_confidence)
+
+
+def comment_for(expansion: Expansion) -> str:
+    """The label as a comment or a description, marked as a guess unless it is reviewed."""
+    return expansion.label if is_reviewed(expansion) else marked(expansion.label)
+
+
+def left_out(expansions: Iterable[Expansion], min_confidence: float = SURE) -> int:
+    return sum(not is_usable(expansion, min_confidence) for expansion in expansions)
+
+
+def left_out_note(count: int, min_confidence: float = SURE) -> str:
+    return (
+        f"Left out {count:,} unreviewed label{'' if count == 1 else 's'} with confidence under {min_confidence:g}"
+        + (": review with --format xlsx, or lower --min-confidence." if count else ".")
+    )
