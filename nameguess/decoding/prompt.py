@@ -47,12 +47,6 @@ def completion(labels: Iterable[str]) -> str:
     return SEPARATOR.join(f" {one_field(label)}" for label in labels) + END
 
 
-def read_completion(text: str) -> list[str]:
-    """The labels on the first line of `text`, however many there are."""
-    line = text.strip().partition("\n")[0].strip().removesuffix(".").strip("|")
-    return [label.strip() for label in line.split("|")]
-
-
 def one_field(text: str) -> str:
     """`text` without the characters that would end a field."""
     return " ".join(text.replace("|", " ").split())

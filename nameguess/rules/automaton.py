@@ -57,7 +57,7 @@ class Automaton:
                 self._jumps[character].append((1 << source, 1 << target))
 
     def accepts(self, label: str) -> bool:
-        return self.read(self.start, unicodedata.normalize("NFC", label)) == self.final
+        return any(self.read(self.start, form) == self.final for form in {label, unicodedata.normalize("NFC", label)})
 
     def read(self, states: int, text: str) -> int:
         """The states after `text`. Once the whole name is accounted for, that is `final` alone."""

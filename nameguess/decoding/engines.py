@@ -1,0 +1,36 @@
+"""Open the engine in which a language model writes the labels. Only the chosen back end is imported."""
+
+from typing import TYPE_CHECKING
+
+from nameguess.decoding.decoder import Decoder
+from nameguess.models.folder import ModelFolder
+
+if TYPE_CHECKING:
+    from nameguess.decoding.few_shot import FewShot
+
+
+def open_decoder(
+    engine: str,
+    model: str | None = None,
+    decoder: str | None = None,
+    url: str | None = None,
+    send_values: bool = False,
+    *,
+    first_reply: bool = False,
+) -> "Decoder | FewShot":
+    """`engine` is local, vllm or openai. A server on another machine sees cell values only with `send_values`."""
+    if engine == "openai":
+        from nameguess.decoding.few_shot import DEFAULT_MODEL, FewShot
+        from nameguess.models.chat import Chat
+
+        chat = Chat(model or DEFAULT_MODEL, url)
+        return FewShot(chat, send_values or chat.server.is_local, first_reply)
+    if engine == "vllm":
+        from nameguess.models.server import Server
+        from nameguess.models.vllm import DEFAULT_URL, VllmModel
+
+        server = Server(url or DEFAULT_URL, concurrency=VllmModel.batch_size, retries=2, timeout=300)
+        return Decoder(VllmModel(server, model), decoder or "autobeam", send_values or server.is_local)
+    from nameguess.models.local import LocalModel
+
+    return Decoder(LocalModel(ModelFolder.open(model)), decoder or "autobeam")

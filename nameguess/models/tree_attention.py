@@ -1,0 +1,80 @@
+"""Attention for growing token trees, plugged into transformers.
+
+The new nodes of all trees go through the model as one sequence without padding. Only attention tells them apart:
+each reads its own tree's keys and values, which all of that tree's beams share and which are never reordered.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch.nn.functional import scaled_dot_product_attention
+from transformers import AttentionInterface
+
+from nameguess.models.tree import ROOT, TokenTree
+
+NAME = "nameguess_tree"
+
+
+class TreeCache:
+    """The keys and values of the nodes that have been through the model."""
+
+    def __init__(self) -> None:
+        self._ancestors: list[int] = []  # for each node, a bit for itself and for each ancestor
+        self._layers: dict[torch.nn.Module, torch.Tensor] = {}
+
+    def grow(self, tree: TokenTree, dtype: torch.dtype, device: torch.device) -> "Growth":
+        start, end = len(self._ancestors), len(tree)
+        for node, parent in enumerate(tree.parents[start:], start):
+            self._ancestors.append(1 << node | (0 if parent == ROOT else self._ancestors[parent]))
+        packed = b"".join(bits.to_bytes(end // 8 + 1, "little") for bits in self._ancestors[start:])
+        rows = np.frombuffer(packed, np.uint8).reshape(end - start, -1)
+        sees = np.unpackbits(rows, axis=1, count=end, bitorder="little")
+        mask = torch.from_numpy(np.where(sees, np.float32(0), np.float32("-inf")))
+        return Growth(self, start, end, mask.to(device, dtype))
+
+    def store(self, layer: torch.nn.Module, new: torch.Tensor, start: int, end: int) -> torch.Tensor:
+        """Add `new`, shaped (keys and values, heads, nodes, size), and return all that the layer holds."""
+        held = self._layers.get(layer)
+        if held is None or held.shape[2] < end:
+            larger = self._layers[layer] = new.new_empty(2, new.shape[1], 2 * end, new.shape[3])
+            if held is not None:
+                larger[:, :, :start] = held[:, :, :start]
+            held = larger
+        held.narrow(2, start, end - start).copy_(new)
+        return held.narrow(2, 0, end)
+
+
+@dataclass(frozen=True, slots=True)
+class Growth:
+    """The nodes that one tree adds in a forward pass, and what each may see."""
+
+    cache: TreeCache
+    start: int
+    end: int
+    mask: torch.Tensor
+
+
+def _attend(
+    layer: torch.nn.Module,
+    query: torch.Tensor,
+    key: torch.Tensor,
+    value: torch.Tensor,
+    attention_mask: None,
+    *,
+    growths: list[Growth],
+    scaling: float | None = None,
+    **unused: Any,
+) -> tuple[torch.Tensor, None]:
+    sizes = [growth.end - growth.start for growth in growths]
+    outputs = []
+    for growth, asking, new in zip(
+        growths, query.split(sizes, 2), torch.cat([key, value]).split(sizes, 2), strict=True
+    ):
+        keys, values = growth.cache.store(layer, new, growth.start, growth.end).chunk(2)
+        outputs.append(scaled_dot_product_attention(asking, keys, values, growth.mask, scale=scaling, enable_gqa=True))
+    return torch.cat(outputs, 2).transpose(1, 2).contiguous(), None
+
+
+AttentionInterface.register(NAME, _attend)
