@@ -9,7 +9,7 @@ _SCHEME = re.compile(r"[A-Za-z][\w+.:-]+://")
 _PARAMETER = re.compile(
     r"(?i)([?&;][\w.-]*(?:pass|pwd|secret|token|key|credential|odbc_connect|conninfo|dsn)[\w.-]*=)([^&\n]*)"
 )
-_PASSWORD = re.compile(r"(://[^:/\s]*:)(\S*|.*?)(?=@)")
+_PASSWORD = re.compile(r"(:/+[^:/\s]*:)(\S*|.*?)(?=@)")
 _ODBC_PASSWORD = re.compile(r"(?i)(?:pwd|password)=\{?([^;}]*)")
 
 

@@ -1,0 +1,90 @@
+"""How each database spells names and text."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from nameguess.errors import NameguessError
+from nameguess.schema.table import Table
+
+_ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r"})
+
+
+@dataclass(frozen=True)
+class Dialect:
+    name: str
+    """As sqlglot calls it. Empty for standard SQL."""
+    quotes: str = '""'
+    name_bytes: int | None = None
+    comment_length: int | None = None
+    fold: Callable[[str], str] = str
+    """What the database makes of a name that has no quotes."""
+    backslashes: bool = False
+    """Whether a backslash starts an escape in a string."""
+    preamble: tuple[str, ...] = ()
+    """Settings that make the database read a script as it was written."""
+    transactional: bool = False
+    """Whether changes to the schema can be rolled back."""
+
+    def quote(self, *parts: str) -> str:
+        opening, closing = self.quotes
+        if self.name == "bigquery":
+            return ".".join(opening + part.translate(_ESCAPES).replace("`", "\\`") + closing for part in parts)
+        return ".".join(opening + part.replace(closing, closing * 2) + closing for part in parts)
+
+    def literal(self, text: str) -> str:
+        if self.backslashes:
+            return f"'{text.translate(_ESCAPES)}'"
+        if self.name == "postgres" and re.search(r"[\\\r\n]", text):  # whatever standard_conforming_strings says
+            return "E'" + text.translate(_ESCAPES).replace("\\'", "''") + "'"
+        return ("N'" if self.name == "tsql" else "'") + text.replace("'", "''") + "'"
+
+    def script(self, statements: Sequence[str]) -> str:
+        """A script for the database's own client."""
+        if not statements:
+            return ""
+        body = ["BEGIN", *statements, "COMMIT"] if self.transactional else statements
+        end = ";\nGO\n" if self.name == "tsql" else ";\n"
+        text = "".join(statement + end for statement in (*self.preamble, *body))
+        # SQL*Plus would prompt for a variable at each ampersand.
+        return "SET DEFINE OFF\n" + text if self.name == "oracle" and "&" in text else text
+
+
+# The settings under which mysqldump writes a definition, and no silent change to the data.
+_MYSQL_SESSION = (
+    "SET NAMES utf8mb4",
+    "SET SESSION sql_mode = 'NO_AUTO_VALUE_ON_ZERO,STRICT_ALL_TABLES', time_zone = '+00:00'"
+    " /*M!100304 , system_versioning_alter_history = KEEP */",
+)
+_KNOWN = (
+    Dialect("postgres", '""', 63, fold=str.lower, preamble=("SET client_encoding = 'UTF8'",), transactional=True),
+    Dialect("mysql", "``", 64, 1024, backslashes=True, preamble=_MYSQL_SESSION),
+    Dialect("duckdb", transactional=True),
+    Dialect("sqlite", transactional=True),
+    Dialect("oracle", '""', 128, 1000, fold=str.upper),
+    Dialect("tsql", "[]", 128, 1875),
+    Dialect("snowflake", '""', 255, fold=str.upper, backslashes=True),
+    Dialect("bigquery", "``", 300, 1024, backslashes=True),
+    Dialect("redshift", '""', 127, fold=str.lower, backslashes=True, transactional=True),
+)
+DIALECTS = {dialect.name: dialect for dialect in _KNOWN}
+STANDARD = Dialect("")
+_ALIASES = {"postgresql": "postgres", "mariadb": "mysql", "mssql": "tsql", "sqlserver": "tsql"}
+
+
+def find_dialect(name: str) -> Dialect | None:
+    return DIALECTS.get(_ALIASES.get(name.lower(), name.lower()))
+
+
+def dialect_named(name: str) -> Dialect:
+    if dialect := find_dialect(name):
+        return dialect
+    raise NameguessError(f"unknown dialect {name!r}: choose from {', '.join(DIALECTS)}")
+
+
+def output_dialect(name: str | None, tables: Iterable[Table]) -> Dialect:
+    """The dialect that was named, or else the one that the tables came in."""
+    names = {name} if name else {table.dialect for table in tables}
+    if len(names) != 1 or "" in names:
+        raise NameguessError(f"the input does not tell which SQL to write: give --dialect ({', '.join(DIALECTS)})")
+    return dialect_named(names.pop())
