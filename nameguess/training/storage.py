@@ -3,11 +3,13 @@
 import json
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import fsspec
+from filelock import FileLock
+from fsspec.implementations.local import LocalFileSystem
 
 from nameguess.errors import NameguessError, first_line
 
@@ -96,6 +98,13 @@ def writing(target: Location) -> Iterator[IO[bytes]]:
     finally:
         if system.exists(draft):
             system.rm_file(draft)
+
+
+def exclusive(location: Location) -> AbstractContextManager[object]:
+    """Make runs take turns at a local path. Other file systems have no locks."""
+    system, path = locate(location)
+    folder, _, name = path.rpartition("/")
+    return FileLock(f"{folder}/.{name}.lock") if isinstance(system, LocalFileSystem) else nullcontext()
 
 
 def read_json(location: Location) -> Any:

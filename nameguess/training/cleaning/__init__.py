@@ -1,0 +1,1 @@
+"""Stage 2: from a heap of files to distinct tables with readable headers."""

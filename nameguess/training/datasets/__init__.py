@@ -1,0 +1,1 @@
+"""Abbreviate the headers of a cleaned corpus into labelled sets."""

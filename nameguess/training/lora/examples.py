@@ -1,0 +1,92 @@
+"""Training texts, and how they become trees of tokens with a loss on the answers alone."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nameguess.decoding.prompt import completion, table_windows
+from nameguess.evaluation.labelled import LabelledTable
+from nameguess.expansion.prompts import answer, scoring_windows
+from nameguess.models.tree import TokenTree
+
+_KEYS = ("input_ids", "parents", "sources", "targets")
+
+
+class Example(NamedTuple):
+    context: str
+    branches: list[tuple[str, str]]
+    """Questions with their answers. Each continues the context and sees no other."""
+
+
+class Tokenised(NamedTuple):
+    context: list[int]
+    branches: list[tuple[list[int], list[int]]]
+
+    @property
+    def depth(self) -> int:
+        return len(self.context) + max(len(question) + len(reply) for question, reply in self.branches)
+
+
+def table_examples(labelled: LabelledTable, prompts: Collection[str]) -> Iterator[Example]:
+    labels = labelled.labels
+    if "scoring" in prompts:
+        for window in scoring_windows(labelled.table):
+            branches = [(question, answer(label)) for i, question in window.questions.items() if (label := labels[i])]
+            if branches:
+                yield Example(window.context, branches)
+    if "table" in prompts:
+        # This prompt has an answer for every column that it shows, so it shows only the labelled ones.
+        columns = tuple(column for column, label in zip(labelled.table.columns, labels, strict=True) if label)
+        known = [label for label in labels if label]
+        for part in table_windows(replace(labelled.table, columns=columns)):
+            yield Example(part.prompt, [("", completion(known[i] for i in part.positions))])
+
+
+def tokenise(example: Example, tokenizer: Any) -> Tokenised:
+    texts = [text for branch in example.branches for text in branch]
+    tokens = tokenizer(texts, add_special_tokens=False)["input_ids"]
+    return Tokenised(tokenizer(example.context)["input_ids"], list(zip(tokens[::2], tokens[1::2], strict=True)))
+
+
+@dataclass
+class Pack:
+    """One forward pass: after the tree's node `sources[i]`, the model should write `targets[i]`."""
+
+    tree: TokenTree = field(default_factory=TokenTree)
+    sources: list[int] = field(default_factory=list)
+    targets: list[int] = field(default_factory=list)
+
+    def add(self, example: Tokenised) -> None:
+        context = self.tree.add(example.context)
+        for question, reply in example.branches:
+            # Nothing follows an answer's last token, so it need not be in the tree.
+            nodes = context[-1:] + self.tree.add(question + reply[:-1], context[-1])
+            self.sources += nodes[-len(reply) :]
+            self.targets += reply
+
+    def to_record(self) -> dict[str, Any]:
+        lists = self.tree.tokens, self.tree.parents, self.sources, self.targets
+        return {key: np.array(values, np.int32) for key, values in zip(_KEYS, lists, strict=True)}
+
+    @classmethod
+    def from_record(cls, record: dict[str, list[int]]) -> "Pack":
+        tokens, parents, sources, targets = (record[key] for key in _KEYS)
+        tree = TokenTree()
+        for token, parent in zip(tokens, parents, strict=True):
+            tree.add([token], parent)
+        return cls(tree, sources, targets)
+
+
+def pack(examples: Iterable[Tokenised], size: int) -> Iterator[Pack]:
+    """Join neighbours up to `size` tokens. An example that is larger is a pack of its own, whole."""
+    current = Pack()
+    for example in examples:
+        most = len(example.context) + sum(len(question) + len(reply) - 1 for question, reply in example.branches)
+        if current.targets and len(current.tree) + most > size:
+            yield current
+            current = Pack()
+        current.add(example)
+    if current.targets:
+        yield current
