@@ -104,9 +104,9 @@ def command(
 
 
 def _split(lists: Sequence[str]) -> list[str]:
-    """Names as a CSV row holds them, less the spaces that people type after commas."""
+    """Names as a CSV row holds them, less the spaces that people type after commas, and a trailing comma."""
     rows = (row for text in lists for row in csv.reader(text.splitlines(keepends=True), skipinitialspace=True))
-    names = [name.encode(errors="replace").decode() for row in rows for name in row]
+    names = [name.encode(errors="replace").decode() for row in rows for name in (row if all(row[-1:]) else row[:-1])]
     if not any(map(str.strip, names)):
         raise click.UsageError("--names needs at least one name: --names a,b,c")
-    return names if names[-1] else names[:-1]
+    return names

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nameguess.schema.expansion import Expansion
 from nameguess.schema.readers.delimited import all_rows
-from nameguess.schema.readers.grid import HEAD_ROWS
+from nameguess.schema.readers.grid import HEAD_ROWS, has_text
 from nameguess.schema.readers.text import UnreadableError, decode, naming_errors
 from nameguess.schema.sheet import from_text, reviewed_labels
 
@@ -57,14 +57,15 @@ def _read_rows(path: Path, encoding: str | None) -> _Rows:
             fields = [cell.strip().casefold() for cell in row]
             if "column" in fields and "label" in fields:
                 numbered = enumerate(grid[start:], start + 1)
-                return [(n, _by_field(n, fields, cells)) for n, cells in numbered if any(map(str.strip, cells))]
+                return [(n, _by_field(n, fields, cells)) for n, cells in numbered if has_text(cells)]
     raise UnreadableError("its header must have the fields column and label")
 
 
 def _by_field(number: int, fields: list[str], cells: list[str]) -> dict[str, str]:
-    if any(map(str.strip, cells[len(fields) :])):
+    if has_text(cells[len(fields) :]):
         raise UnreadableError(f"row {number} has more cells than the header: put quotes around a label with a comma")
-    return dict(zip(fields, cells + [""] * len(fields), strict=False))
+    row = dict(zip(fields, cells + [""] * len(fields), strict=False))
+    return row | {"label": row["label"].replace("\xa0", " ").replace("\0", "")}
 
 
 def _grids(path: Path, encoding: str | None) -> Iterator[list[list[str]]]:

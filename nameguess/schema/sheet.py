@@ -31,8 +31,8 @@ def sheet_rows(tables: Sequence[ExpandedTable]) -> list[SheetRow]:
     """Doubtful names first, the most repeated and least sure of them on top; then the sure ones; then repeats."""
     groups: dict[tuple[str, str], list[Expansion]] = defaultdict(list)
     for table in tables:
-        for expansion in table.columns:
-            groups[expansion.column, expansion.label].append(expansion)
+        for e in table.columns:  # a nested field's path stays one step, so that the last two are table and column
+            groups[e.column, e.label].append(replace(e, location=(*table.table.namespace, e.table, e.column)))
     ranked = [sorted(group, key=lambda e: (is_usable(e), e.confidence)) for group in groups.values()]
     ranked.sort(key=lambda group: (is_usable(group[0]), -len(group), min(group[0].confidence, SURE)))
     firsts = [_row(group[0], len(group)) for group in ranked]

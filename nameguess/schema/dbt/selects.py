@@ -2,9 +2,11 @@
 
 import re
 
-from sqlglot import Dialect, ErrorLevel, exp, parse_one
+from sqlglot import exp, parse_one
 from sqlglot.errors import SqlglotError
-from sqlglot.optimizer.qualify_columns import qualify_columns
+from sqlglot.optimizer.qualify import qualify
+
+from nameguess.schema.sql.dialects import dialect_named
 
 _EXPRESSION = "jinja__"
 
@@ -13,13 +15,15 @@ def selected_names(sql: str, dialect: str | None) -> list[str]:
     """The names that the model selects. Those that Jinja makes, or `*` takes from another model, are unknown."""
     sql = re.sub(r"(?s)\{#.*?#\}|\{%.*?%\}|\{\{-?\s*config\b.*?\}\}", " ", sql)
     sql = re.sub(r"(?s)\{\{.*?\}\}", _EXPRESSION, sql)
-    dialect = dialect if dialect and Dialect.get(dialect) else None
+    dialect = dialect and dialect_named(dialect).name
     try:
-        query = parse_one(sql, dialect=dialect, error_level=ErrorLevel.IMMEDIATE)
+        query = parse_one(sql, dialect=dialect)
+        spelling = {name.name.casefold(): name.name for name in query.find_all(exp.Identifier)}
         if isinstance(query, exp.Query) and query.is_star:
-            query = qualify_columns(query, {}, infer_schema=True, allow_partial_qualification=True)
+            query = qualify(query, dialect=dialect, validate_qualify_columns=False)
     except (SqlglotError, RecursionError):
         return []
     selects = query.selects if isinstance(query, exp.Query) else []
     names = (select.output_name for select in selects if isinstance(select, exp.Alias | exp.Column))
-    return [name for name in names if name != "*" and _EXPRESSION not in name and not re.fullmatch(r"_col_\d+", name)]
+    written = (spelling.get(name.casefold()) for name in names)  # expanding `*` folds case and makes up names
+    return [name for name in written if name and _EXPRESSION not in name]

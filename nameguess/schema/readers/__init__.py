@@ -21,7 +21,7 @@ def read_tables(source: Any, options: ReadOptions = ReadOptions(), on_error: Err
     from nameguess.schema.readers.sources import read_sources
 
     if isinstance(source, str | os.PathLike | Table):
-        items = [source]
+        items: list[Any] = [source]
     elif (
         isinstance(source, Iterable)
         and not isinstance(source, Mapping | bytes)

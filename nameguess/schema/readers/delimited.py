@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from nameguess.schema.readers.grid import HEAD_ROWS, filled, find_header, grid_table
+from nameguess.schema.readers.grid import HEAD_ROWS, filled, find_header, grid_table, has_text
 from nameguess.schema.readers.text import HEAD_BYTES, Head, UnreadableError
 from nameguess.schema.table import Table
 
@@ -24,14 +24,14 @@ class _Reading:
 
     def fit(self) -> tuple[float, ...]:
         """How table-like this reading is. The first number is zero if nothing speaks for the separator."""
-        header, *below = (row for row in self.rows[self.header_index :] if any(row))
-        titles = sum(1 for row in self.rows[: self.header_index] if any(row))
+        header, *below = (row for row in self.rows[self.header_index :] if has_text(row))
+        titles = sum(1 for row in self.rows[: self.header_index] if has_text(row))
         if len(header) == 1:
             return (0,)
         if below:
             agreement = sum(1 if len(row) == len(header) else 0.6 * (len(row) > 1) for row in below) / len(below)
         else:
-            agreement = 0.5 if not titles or not any(self.rows[self.header_index - 1]) else 0
+            agreement = 0.5 if not titles or not has_text(self.rows[self.header_index - 1]) else 0
         inside_names = any(cell.startswith(" ") or cell.count('"') % 2 for cell in header[1:])
         return (agreement if agreement >= 0.5 else 0, -titles, not inside_names, filled(header))
 
@@ -69,12 +69,13 @@ def _best_reading(head: Head, usual: str) -> _Reading:
 
 
 def _read(head: Head, separator: str) -> _Reading:
-    rows, used = [], 0
+    rows: list[list[str]] = []
+    used = 0
     try:
         for row in _parse(head.text, separator):
-            if any(row) or not rows or any(rows[-1]):  # one blank row stands for a run of them
+            if has_text(row) or not rows or has_text(rows[-1]):  # one blank row stands for a run of them
                 rows.append(row)
-            if (used := used + any(row)) == HEAD_ROWS:
+            if (used := used + has_text(row)) == HEAD_ROWS:
                 break
         else:
             rows = rows if head.whole else rows[:-1]

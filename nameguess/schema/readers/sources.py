@@ -1,7 +1,6 @@
 """Read paths and URLs, and give each table a place of its own."""
 
 import os
-import re
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,7 +13,7 @@ from nameguess.schema.readers.folders import PROJECT_FILE, walk
 from nameguess.schema.readers.formats import SCHEMA_FORMATS, read_file, read_pipe
 from nameguess.schema.readers.options import ReadOptions
 from nameguess.schema.readers.text import UnreadableError, naming_errors
-from nameguess.schema.sql.urls import is_url
+from nameguess.schema.sql.urls import is_url, redact
 from nameguess.schema.table import Table
 
 Source = str | os.PathLike[str]
@@ -78,7 +77,7 @@ def _read(given: _Input, options: ReadOptions, on_error: ErrorHandler) -> list[T
         from nameguess.schema.sql.database import read_database
 
         return read_database(source, options, on_error)
-    with naming_errors(_without_password(source)):
+    with naming_errors(redact(str(source))):  # a mistyped URL is taken for a path
         if source.is_dir():  # the only folders that `walk` yields
             source = source / PROJECT_FILE
         if source.is_fifo():
@@ -90,9 +89,3 @@ def _read(given: _Input, options: ReadOptions, on_error: ErrorHandler) -> list[T
         if not all(table.columns for table in tables):
             raise UnreadableError("the file has no columns")
         return [replace(table, namespace=given.place[:-1]) for table in tables]
-
-
-def _without_password(path: Path) -> str:
-    """A mistyped URL is taken for a path, and must not be repeated whole."""
-    text = str(path)
-    return text if os.path.lexists(path) else re.sub(r"(?i):.*@|(?<=password=).*|(?<=pwd=).*", "***", text)

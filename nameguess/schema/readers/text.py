@@ -40,9 +40,9 @@ class Head:
     """Whether the file ends where the text does."""
 
 
-def read_text(path: Path, encoding: str | None = None, errors: str = "strict") -> str:
+def read_text(path: Path, encoding: str | None = None) -> str:
     with naming_errors(path):
-        return decode(path.read_bytes(), encoding, errors=errors)
+        return decode(path.read_bytes(), encoding)
 
 
 def read_head(stream: IO[bytes], encoding: str | None, start: bytes = b"") -> Head:
@@ -58,14 +58,14 @@ def read_head(stream: IO[bytes], encoding: str | None, start: bytes = b"") -> He
 def encoding_of(data: bytes) -> str:
     encoding = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"]
     if encoding is None:
-        raise UnreadableError("this is not a text file")
+        raise UnreadableError("this is not a text file, or needs --encoding")
     return encoding
 
 
-def decode(data: bytes, encoding: str | None = None, whole: bool = True, errors: str = "strict") -> str:
+def decode(data: bytes, encoding: str | None = None, whole: bool = True) -> str:
     encoding = encoding or encoding_of(data)
     try:
-        text = codecs.getincrementaldecoder(encoding)(errors).decode(data, final=whole)
+        text = codecs.getincrementaldecoder(encoding)().decode(data, final=whole)
     except UnicodeError as error:
         raise UnreadableError(f"this is not {encoding} text: give its encoding with --encoding") from error
     return text.lstrip("\ufeff")

@@ -80,7 +80,8 @@ def _section(expanded: ExpandedTable) -> str:
     lines = [f"## {_plain(_title(expanded)) or 'Columns'}", ""]
     if written_by_people(table.comment) and table.comment != expanded.name.label:
         lines += [f"About: {_plain(table.comment)}", ""]
-    return "\n".join(lines + [f"| {' | '.join(row)} |" for row in zip(*columns, strict=True)]) + "\n"
+    rows = [f"| {' | '.join(row)} |" for row in zip(*columns, strict=True)]
+    return "\n".join(lines + (rows or ["No columns are known."])) + "\n"
 
 
 def _plain(text: str) -> str:

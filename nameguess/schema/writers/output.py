@@ -47,6 +47,10 @@ class Output:
 
     def check(self) -> None:
         """Refuse now what would fail, or do harm, at the end."""
+        if self.dialect:
+            from nameguess.schema.sql.dialects import dialect_named
+
+            dialect_named(self.dialect)
         if self.path is None:
             if self.format == "xlsx" and sys.stdout.isatty():
                 raise NameguessError("a workbook cannot be shown in a terminal: add --output review.xlsx")
@@ -67,7 +71,8 @@ class Output:
             merge_descriptions([], self.path)
         elif self.format in ("sql", "views"):
             blank = Expansion("", -1, "", "", 0, (), "")
-            rehearsal = [ExpandedTable(table, blank, (blank,) * len(table.columns)) for table in tables[:1]]
+            one_of_each = {table.dialect: table for table in tables}.values()
+            rehearsal = [ExpandedTable(table, blank, (blank,) * len(table.columns)) for table in one_of_each]
             render(rehearsal, self.format, self.dialect)
 
     def write(self, tables: Sequence[ExpandedTable]) -> list[str]:

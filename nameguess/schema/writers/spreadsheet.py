@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Sequence
 
 from nameguess.errors import NameguessError
@@ -17,7 +18,7 @@ def csv_sheet(tables: Sequence[ExpandedTable]) -> str:
     rows = ([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in sheet_rows(tables))
     csv.writer(file).writerows([FIELDS, *rows])
     text = file.getvalue()
-    return text if text.isascii() else "\ufeff" + text  # Excel reads UTF-8 only after a byte-order mark
+    return "\ufeff" + text if re.search(r"[^ -~\r\n\t]", text) else text  # Excel needs the mark to read UTF-8
 
 
 def xlsx_sheet(tables: Sequence[ExpandedTable]) -> bytes:

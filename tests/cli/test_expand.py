@@ -1,0 +1,149 @@
+import csv
+import io
+import json
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import yaml
+from click.testing import CliRunner
+
+from nameguess.cli import main
+
+ORDERS = "cust_nm,zzqx\nAnn,1\n"
+COMMAND = [sys.executable, "-c", "from nameguess.cli import main; main()", "expand"]
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("in").mkdir()
+    Path("in/orders.csv").write_text(ORDERS)
+    Path("terms.csv").write_text("column,label\ncust_nm,Client\n")
+
+    def run(line, stdin=None, engine="lexicon"):
+        return CliRunner().invoke(main, ["expand", "--engine", engine, *line.split()], stdin, catch_exceptions=False)
+
+    return run
+
+
+def answers(result, field):
+    return [json.loads(line)[field] for line in result.stdout.splitlines()]
+
+
+def parquet_bytes():
+    pq.write_table(pa.table({"cust_nm": ["Ann"], "zzqx": [1]}), file := io.BytesIO())
+    return file.getvalue()
+
+
+def test_a_table_for_people_is_the_default(run):
+    result = run("in/orders.csv")
+    assert result.exit_code == 0 and "Customer Name" in result.stdout
+
+
+def test_names_are_a_csv_row(run):
+    assert answers(run('--names a,"b,c",,a, --names d -f jsonl'), "column") == ["a", "b,c", "", "a", "d"]
+
+
+@pytest.mark.parametrize(
+    "data", [ORDERS.encode("utf-16"), b'{"cust_nm": "Ann", "zzqx": 1}\n', parquet_bytes()], ids="abc"
+)
+def test_standard_input(run, data):
+    assert answers(run("- --format jsonl", data), "column") == ["cust_nm", "zzqx"]
+
+
+def test_bad_files_get_a_line_each_and_the_rest_are_done(run):
+    Path("in/empty.csv").touch()
+    result = run("in gone.csv --format jsonl")
+    assert result.exit_code == 1 and answers(result, "table") == ["orders", "orders"]
+    assert result.stderr.splitlines() == [
+        "Error: in/empty.csv: the file is empty",
+        "Error: gone.csv: No such file or directory",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("in/orders.csv -o in/../in/orders.csv", "one of the inputs"),
+        ("in -o link.csv", "one of the inputs"),
+        ("in --glossary terms.csv -o terms.csv", "one of the inputs"),
+        ("in -o gone/out.csv", "does not exist"),
+        ("in -o in", "is a folder"),
+        ("in -o in -f dbt", "dbt project"),
+        ("in -o out.pdf", "--format"),
+        ("in --encoding klingon", "unknown encoding"),
+        ("in --dialect klingon", "unknown dialect"),
+        ("in --format sql", "--dialect"),
+        ("in --min-confidence 0.5", "works with the formats"),
+        ("in --glossary gone.csv", "gone.csv: No such file"),
+        ("in --table nothing", "no table matches"),
+        ("--names ,", "at least one name"),
+    ],
+)
+def test_mistakes_are_refused_before_the_model_is_loaded(run, line, cause):
+    Path("link.csv").symlink_to("in/orders.csv")
+    result = run(line + " --model ./no-such-model", engine="local")
+    assert result.exit_code and cause in result.stderr
+    assert Path("in/orders.csv").read_text() == ORDERS
+
+
+def test_a_failed_run_leaves_the_old_output(run):
+    Path("out.csv").write_text("old")
+    assert run("gone.csv -o out.csv").exit_code == 1
+    assert Path("out.csv").read_text() == "old"
+
+
+def test_a_reviewed_sheet_is_a_glossary(run):
+    assert run("in -o review.csv").stdout == ""
+    rows = list(csv.reader(Path("review.csv").read_text().splitlines()))
+    assert rows[1][2] == "zzqx"
+    rows[1][3] = "Shoe Size"
+    with Path("review.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
+    result = run("in --glossary review.csv -f jsonl")
+    assert (answers(result, "label")[1], answers(result, "source")) == ("Shoe Size", ["lexicon", "glossary"])
+
+
+def test_views_use_sure_labels_and_count_the_rest(run):
+    with closing(sqlite3.connect("shop.db")) as database:
+        database.execute("create table orders (cust_nm text, zzqx int)")
+        result = run("shop.db --glossary terms.csv --format views")
+        database.executescript(result.stdout)
+        [[view]] = database.execute("select name from sqlite_master where type = 'view'")
+        assert [column[0] for column in database.execute(f'select * from "{view}"').description] == ["client", "zzqx"]
+    assert "Left out 1 unreviewed label " in result.stderr
+
+
+def test_dbt_files_change_only_when_they_are_the_output(run):
+    Path("in/dbt_project.yml").write_text("name: shop\n")
+    Path("in/models").mkdir()
+    (path := Path("in/models/schema.yml")).write_text(before := "models:\n- name: zq\n  columns:\n  - name: cust_nm\n")
+    shown = run("in --glossary terms.csv --format dbt").stdout
+    assert path.read_text() == before
+    run("in --glossary terms.csv --format dbt --output in")
+    assert path.read_text() == before + '    description: "Client"\n'
+    assert yaml.safe_load(shown) == yaml.safe_load(path.read_text())
+
+
+def test_files_become_dbt_sources(run):
+    [source] = yaml.safe_load(run("in --glossary terms.csv --format dbt").stdout)["sources"]
+    assert source["tables"][0]["columns"] == [{"name": "cust_nm", "description": "Client"}]
+
+
+def test_a_closed_pipe_is_quiet():
+    line = [*COMMAND, "--names", "cust_nm", "--engine", "lexicon"]
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+def test_help_loads_nothing_heavy():
+    run = subprocess.run([sys.executable, "-X", "importtime", *COMMAND[1:], "--help"], capture_output=True, text=True)
+    assert "--glossary" in run.stdout
+    assert not [name for name in ("numpy", "chardet", "rich", "yaml", "sqlglot", "pyarrow") if name in run.stderr]

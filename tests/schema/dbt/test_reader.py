@@ -1,0 +1,39 @@
+import json
+
+from nameguess.schema.readers import read_tables
+
+
+def test_a_project_is_read_without_dbt(project):
+    tables = {(*table.namespace, table.name): table for table in read_tables(project)}
+    assert {place: table.names for place, table in tables.items()} == {
+        ("sources", "erp", "inv"): ["inv_dt"],
+        ("models", "ord"): ["CUST_ID", "amt", "qty"],
+        ("models", "stg"): ["ord_no"],
+        ("seeds", "cust"): ["id", "cust nm", "no"],
+        ("snapshots", "cust_hist"): ["id"],
+    }
+    customer, amount, _ = tables["models", "ord"].columns
+    assert (customer.references, amount.comment) == ("cust", "Net amount")
+    assert tables["sources", "erp", "inv"].columns[0].type == "date"
+    assert tables["seeds", "cust"].rows == [("1", "Ann", "2")]
+
+
+def test_the_catalog_adds_columns_but_not_packages_or_deleted_models(project):
+    columns = {name: {"name": name, "type": "INT", "index": i} for i, name in [(2, "INV_DT"), (1, "INV_NO")]}
+    nodes = {"model.utils.stg": {"columns": columns}, "model.shop.gone": {"columns": columns}}
+    (project / "target").mkdir()
+    catalog = {"nodes": nodes, "sources": {"source.shop.erp.inv": {"columns": columns}}}
+    (project / "target/catalog.json").write_text(json.dumps(catalog))
+    names = {table.name: table.names for table in read_tables(project)}
+    assert (names["inv"], names["stg"], "gone" in names) == (["INV_NO", "inv_dt"], ["ord_no"], False)
+
+
+def test_a_damaged_file_is_reported_and_the_rest_is_read(project):
+    (project / "models/bad.yml").write_text("models:\n  - name: [\n")
+    errors = []
+    assert len(read_tables(project, on_error=errors.append)) == 5
+    assert len(errors) == 1 and "bad.yml: line 3 is not valid YAML" in str(errors[0])
+
+
+def test_one_yaml_file_can_be_read_alone(project):
+    assert [table.name for table in read_tables(project / "models/schema.yml")] == ["inv", "ord"]
