@@ -114,7 +114,7 @@ def _sample(words: list[str], model: Any, tokenizer: Any, settings: GeneratorSet
         written = model.generate(
             tokens.repeat_interleave(settings.samples, 0),
             attention_mask=mask.repeat_interleave(settings.samples, 0),
-            past_key_values=cache,
+            cache=cache,
             use_cache=True,
             do_sample=True,
             temperature=settings.temperature,

@@ -3,6 +3,7 @@
 import logging
 import math
 import random
+from functools import partial
 from typing import Any
 
 import torch
@@ -15,6 +16,7 @@ from trl import SFTConfig, SFTTrainer
 from nameguess.errors import NameguessError
 from nameguess.files import replacing
 from nameguess.models.loading import _pretrained, best_device, best_dtype, load_tokenizer
+from nameguess.training.lora.attention import use_plain_attention
 from nameguess.training.lora.examples import Pack, Tokenised, pack, tokenise
 from nameguess.training.lora.job import Job
 from nameguess.training.lora.settings import LoraSettings, TrainingReport
@@ -44,7 +46,7 @@ class TreeTrainer(SFTTrainer):
         pass
 
 
-def collate(records: list[dict[str, list[int]]]) -> dict[str, torch.Tensor]:
+def collate(records: list[dict[str, list[int]]], dtype: torch.dtype = torch.float32) -> dict[str, torch.Tensor]:
     """A forward pass takes one pack, so packs of unlike sizes are not padded to each other."""
     (packed,) = map(Pack.from_record, records)
     tree = packed.tree
@@ -55,7 +57,7 @@ def collate(records: list[dict[str, list[int]]]) -> dict[str, torch.Tensor]:
     return {
         "input_ids": tokens[None],
         "position_ids": _rounded(tree.positions, 0)[None],
-        "attention_mask": sees[None, None],
+        "attention_mask": sees[None, None].to(dtype).log(),  # added to the scores: 0 or minus infinity
         "logits_to_keep": _rounded(packed.sources, 0),
         "labels": targets,  # the trainer counts answer tokens under these two names
         "shift_labels": targets,
@@ -107,7 +109,7 @@ def run_job(job: Job, progress: Progress) -> None:
     trainer = TreeTrainer(
         model,
         _arguments(job, settings, len(packs)),
-        data_collator=collate,
+        data_collator=partial(collate, dtype=best_dtype()),
         train_dataset=Dataset.from_list(packs),
         processing_class=tokenizer,
         callbacks=[watcher],
@@ -137,7 +139,8 @@ def run_job(job: Job, progress: Progress) -> None:
 
 def _adapted_model(settings: LoraSettings) -> Any:
     base = _pretrained(AutoModelForCausalLM, settings.base, dtype=best_dtype(), use_safetensors=True)
-    base.set_attn_implementation("sdpa")  # it takes a tree's mask as booleans
+    if best_device().type == "cpu" and base.dtype == torch.bfloat16:
+        use_plain_attention(base)
     set_seed(settings.seed)
     config = LoraConfig(
         task_type="CAUSAL_LM",
