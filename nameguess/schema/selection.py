@@ -25,7 +25,9 @@ def left_out(expansions: Iterable[Expansion], min_confidence: float = SURE) -> i
 
 
 def left_out_note(count: int, min_confidence: float = SURE) -> str:
+    if not count:
+        return "Left out 0 labels."
     return (
-        f"Left out {count:,} unreviewed label{'' if count == 1 else 's'} with confidence under {min_confidence:g}"
-        + (": review with --format xlsx, or lower --min-confidence." if count else ".")
+        f"Left out {count:,} unreviewed label{'' if count == 1 else 's'} with confidence under {min_confidence:g}: "
+        "review with --format xlsx, or lower --min-confidence."
     )

@@ -103,7 +103,7 @@ def _expansion(row: Mapping[str, str]) -> Expansion:
 
 
 def _number(row: Mapping[str, str], field: str) -> float:
-    number = re.fullmatch(r"\s*(\d*[.,]?\d+)\s*(%?)\s*", row.get(field, "").strip() or "0")
+    number = re.fullmatch(r"\s*(\d*[.,]?\d+(?:[eE][-+]?\d\d?)?)\s*(%?)\s*", row.get(field, "").strip() or "0")
     if not number:
         raise UnreadableError(f"{field} is {row[field]!r}: it must be a number")
     return float(number[1].replace(",", ".")) / (100 if number[2] else 1)

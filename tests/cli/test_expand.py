@@ -74,6 +74,7 @@ def test_bad_files_get_a_line_each_and_the_rest_are_done(run):
         ("in -o link.csv", "one of the inputs"),
         ("in --glossary terms.csv -o terms.csv", "one of the inputs"),
         ("in -o gone/out.csv", "does not exist"),
+        pytest.param(f"in -o {'x' * 300}.csv", "too long", id="long name"),
         ("in -o in", "is a folder"),
         ("in -o in -f dbt", "dbt project"),
         ("in -o out.pdf", "--format"),

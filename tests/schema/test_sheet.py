@@ -68,7 +68,7 @@ def test_a_nested_field_comes_back_under_its_dotted_name(labelled, tmp_path):
 def test_a_sheet_survives_a_european_spreadsheet(tables, tmp_path):
     rows = [row | {"confidence": row["confidence"].replace(".", ","), "my notes": "é"} for row in csv_rows(tables)]
     rows[1] |= {"column": "7", "label": "Größe"}
-    rows[2]["approved"] = " Yes "
+    rows[2] |= {"approved": " Yes ", "confidence": "8,99E-01"}
     assert read_glossary(save(tmp_path / "review.csv", rows, delimiter=";", encoding="cp1252")) == [
         Entry("007", "Größe", "orders", ("hr", "orders", "007")),
         Entry("=a1", "=A1", "orders", ("hr", "orders", "=a1")),

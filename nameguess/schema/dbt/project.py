@@ -1,5 +1,6 @@
 """What a dbt project's YAML files declare, and where."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,9 +11,15 @@ from nameguess.errors import ErrorHandler, NameguessError, fail
 from nameguess.schema.dbt.document import Document, child, items_of, text_of
 from nameguess.schema.dbt.spelling import rendered
 from nameguess.schema.readers.folders import PROJECT_FILE, YAML_SUFFIXES
+from nameguess.schema.readers.text import read_text
 
 BUILT = ("models", "seeds", "snapshots")
 """The kinds of table that dbt builds. The other kind is `sources`."""
+
+Key = tuple[tuple[str, ...], str]
+"""A table's namespace and name."""
+
+SNAPSHOT = re.compile(r"\{%-?\s*snapshot\s+(\w+)\s*-?%\}(.*?)\{%-?\s*endsnapshot", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -63,6 +70,18 @@ class Project:
         found = (file for folder in self.folders(kind) for file in sorted(folder.rglob("*")))
         return [file for file in found if file.suffix in suffixes and file.name[0] != "." and file.is_file()]
 
+    def defining_files(self) -> dict[Key, Path]:
+        """The file that makes each model, seed and snapshot. The versions of a model are left out."""
+        versioned = {entry.name for entry in self.declarations() if items_of(entry.node, "versions")}
+        models = (
+            file for file in self.files("models", ".sql", ".py") if file.stem.rpartition("_v")[0] not in versioned
+        )
+        found: dict[Key, Path] = {(("models",), file.stem): file for file in models}
+        found.update({(("seeds",), file.stem): file for file in self.files("seeds", ".csv")})
+        for file in self.files("snapshots", ".sql"):
+            found.update({(("snapshots",), name): file for name, _ in SNAPSHOT.findall(read_text(file))})
+        return found
+
     def declarations(self) -> Iterator[Declaration]:
         for document in self.documents.values():
             for source in named(document.root, "sources"):
@@ -70,6 +89,13 @@ class Project:
                 yield from (Declaration(document, table, namespace, schema) for table in named(source, "tables"))
             for kind in BUILT:
                 yield from (Declaration(document, table, (kind,)) for table in named(document.root, kind))
+
+
+def project_files(path: Path) -> list[Path]:
+    """The files that define a project."""
+    project = Project(path, on_error=lambda error: None)
+    suffixes = (*YAML_SUFFIXES, ".sql", ".py", ".csv", ".md")
+    return [project.root / PROJECT_FILE, *(file for kind in BUILT for file in project.files(kind, *suffixes))]
 
 
 def project_around(path: Path) -> Path | None:

@@ -6,7 +6,6 @@ The YAML files add theirs, with descriptions, types and relationships.
 
 import json
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,23 +14,21 @@ from yaml import Node
 
 from nameguess.errors import ErrorHandler, NameguessError
 from nameguess.schema.dbt.document import child, items_of, text_of
-from nameguess.schema.dbt.project import BUILT, Declaration, Project, column_key, name_of, named
+from nameguess.schema.dbt.project import BUILT, SNAPSHOT, Key, Project, column_key, name_of, named
 from nameguess.schema.dbt.spelling import rendered
 from nameguess.schema.readers.delimited import read_delimited
 from nameguess.schema.readers.options import ReadOptions
 from nameguess.schema.readers.text import UnreadableError, naming_errors, read_head, read_text
 from nameguess.schema.table import Column, Table
 
-_Key = tuple[tuple[str, ...], str]
 _DOCS_BLOCK = re.compile(r"\{%-?\s*docs\s+(\w+)\s*-?%\}(.*?)\{%-?\s*enddocs", re.DOTALL)
 _DOC_CALL = re.compile(r"""\{\{-?\s*doc\([^)]*?(\w+)["']\s*\)\s*-?\}\}""")
-_SNAPSHOT = re.compile(r"\{%-?\s*snapshot\s+(\w+)\s*-?%\}(.*?)\{%-?\s*endsnapshot", re.DOTALL)
 
 
 def read_project(path: Path, options: ReadOptions, on_error: ErrorHandler) -> list[Table]:
     project = Project(path, on_error)
     declared = {(entry.namespace, entry.name): entry for entry in project.declarations()}
-    files = {key: file for key, file in _defining_files(project) if not _is_version(key[1], declared)}
+    files = project.defining_files()
     if not declared and not files:
         raise UnreadableError("no dbt sources, models, seeds or snapshots are declared here")
     catalog, manifest = _artifact(project, "catalog.json", on_error), _artifact(project, "manifest.json", on_error)
@@ -56,25 +53,12 @@ def read_project(path: Path, options: ReadOptions, on_error: ErrorHandler) -> li
     return tables
 
 
-def _defining_files(project: Project) -> Iterator[tuple[_Key, Path]]:
-    yield from (((("models",), file.stem), file) for file in project.files("models", ".sql", ".py"))
-    yield from (((("seeds",), file.stem), file) for file in project.files("seeds", ".csv"))
-    for file in project.files("snapshots", ".sql"):
-        yield from (((("snapshots",), name), file) for name, _ in _SNAPSHOT.findall(read_text(file)))
-
-
-def _is_version(name: str, declared: dict[_Key, Declaration]) -> bool:
-    """Whether a file such as `orders_v2.sql` is a version of a declared model, and so no model of its own."""
-    model = declared.get((("models",), name.rpartition("_v")[0]))
-    return model is not None and bool(items_of(model.node, "versions")) and (("models",), name) not in declared
-
-
-def _artifact(project: Project, name: str, on_error: ErrorHandler) -> dict[_Key, Any]:
+def _artifact(project: Project, name: str, on_error: ErrorHandler) -> dict[Key, Any]:
     """The project's own tables in one of the files that dbt writes; installed packages' are left out."""
     path = project.root / (text_of(project.settings, "target-path") or "target") / name
     if not project.is_whole or not path.is_file():
         return {}
-    found: dict[_Key, Any] = {}
+    found: dict[Key, Any] = {}
     try:
         artifact = json.loads(path.read_bytes())
         for unique_id, node in (artifact["nodes"] | artifact["sources"]).items():
@@ -107,7 +91,7 @@ def _file_columns(file: Path, name: str, node: dict[str, Any], options: ReadOpti
     from nameguess.schema.dbt.selects import selected_names
 
     sql = read_text(file, options.encoding)
-    sql = dict(_SNAPSHOT.findall(sql)).get(name, sql)
+    sql = dict(SNAPSHOT.findall(sql)).get(name, sql)
     names = selected_names(sql, options.dialect) or selected_names(node.get("compiled_code") or "", options.dialect)
     return [Column(name) for name in names]
 

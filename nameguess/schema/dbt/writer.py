@@ -1,6 +1,6 @@
 """Merge labels into dbt YAML as descriptions. What people wrote is never changed."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,11 +9,11 @@ from yaml import Node
 
 from nameguess.schema.comments import written_by_people
 from nameguess.schema.dbt.document import Document, text_of
+from nameguess.schema.dbt.places import places
 from nameguess.schema.dbt.project import BUILT, Declaration, Project, column_key, name_of, named, project_around
 from nameguess.schema.dbt.spelling import Item, without_jinja
 from nameguess.schema.expansion import SURE, ExpandedTable, Expansion
 from nameguess.schema.selection import comment_for, is_usable
-from nameguess.schema.table import Table
 
 NEW_FILE = "nameguess.yml"
 """Where tables go that no YAML file of the project declares yet."""
@@ -37,10 +37,11 @@ def merge_descriptions(tables: Sequence[ExpandedTable], target: Path, min_confid
     home = project.document(target if one_file else project.folders("models")[0] / NEW_FILE)
 
     merge, additions = Merge(), defaultdict(list)
-    for expanded, entry in _matched(tables, list(project.declarations())):
-        if entry is None:
-            if len(item := _new_table(expanded, min_confidence)) > 1:
-                additions[_namespace(expanded.table)].append(item)
+    for expanded, entry in zip(tables, places([expanded.table for expanded in tables], project), strict=True):
+        if not isinstance(entry, Declaration):
+            namespace, name = entry
+            if len(item := _new_table(name, expanded, min_confidence)) > 1:
+                additions[namespace].append(item)
         elif one_file and entry.document is not home:
             merge.skipped.append(f"{entry.name} is declared in {entry.document.path}: give the project as --output")
         elif not _describe_table(entry, expanded, min_confidence):
@@ -48,34 +49,6 @@ def merge_descriptions(tables: Sequence[ExpandedTable], target: Path, min_confid
     merge.skipped += _add_tables(project, home, additions, one_file)
     merge.files = {d.path: d.edited() for d in project.documents.values() if d.changed or (one_file and d is home)}
     return merge
-
-
-def _namespace(table: Table) -> tuple[str, ...]:
-    """Where dbt would list a table. One that did not come from dbt is a source, named after its schema or folder."""
-    if table.namespace[-1:] and table.namespace[-1] in BUILT and table.namespace[-2:-1] != ("sources",):
-        return table.namespace[-1:]
-    return ("sources", table.namespace[-1] if table.namespace else "main")
-
-
-def _matched(
-    tables: Sequence[ExpandedTable], entries: Sequence[Declaration]
-) -> Iterator[tuple[ExpandedTable, Declaration | None]]:
-    """Each table with its entry: the one in its own namespace or schema, else the only one of its name."""
-    by_name = defaultdict(list)
-    for entry in entries:
-        for name in {entry.name.casefold(), entry.physical_name.casefold()}:
-            by_name[name].append(entry)
-    uses = Counter(expanded.table.name.casefold() for expanded in tables)
-    for expanded in tables:
-        table, place = expanded.table, _namespace(expanded.table)
-        same_name = by_name[table.name.casefold()]
-        found = [e for e in same_name if e.namespace == place and e.name == table.name] or [
-            e for e in same_name if place[-1].casefold() in (e.namespace[-1].casefold(), e.schema.casefold())
-        ]
-        from_dbt = place == table.namespace[-len(place) :]
-        if not found and not from_dbt and len(same_name) == uses[table.name.casefold()] == 1:
-            found = [e for e in same_name if not (e.schema and table.dialect and table.namespace)]
-        yield expanded, found[0] if found else None
 
 
 def _description(expansion: Expansion, comment: str, min_confidence: float) -> str:
@@ -98,9 +71,9 @@ def _new_column(name: str, description: str) -> Item:
     return {"name": without_jinja(name), **({} if plain else {"quote": True}), "description": description}
 
 
-def _new_table(expanded: ExpandedTable, min_confidence: float) -> Item:
+def _new_table(name: str, expanded: ExpandedTable, min_confidence: float) -> Item:
     item = {
-        "name": without_jinja(expanded.table.name or "columns"),
+        "name": without_jinja(name),
         "description": _description(expanded.name, expanded.table.comment, min_confidence),
         "columns": [_new_column(*column) for column in _column_descriptions(expanded, min_confidence).values()],
     }

@@ -47,6 +47,8 @@ def _set_apart(table: Table, place: tuple[str, ...]) -> Table:
 
 def _inputs(sources: Sequence[Source], on_error: ErrorHandler) -> Iterator[_Input]:
     """Every file once, however often it is named."""
+    if "" in sources:  # an unset variable, which Path would take for the current folder
+        raise NameguessError("a path is empty: give . for the current folder")
     paths = {source: _absolute(Path(source)) for source in sources if source != "-" and not is_url(source)}
     folders = [path if os.path.isdir(path) else path.parent for path in paths.values()]  # noqa: PTH112
     shared = len(list(takewhile(lambda steps: len(set(steps)) == 1, zip(*(f.parts for f in folders), strict=False))))

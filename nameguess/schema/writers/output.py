@@ -12,6 +12,7 @@ from nameguess.files import replacing
 from nameguess.schema.expansion import SURE, ExpandedTable, Expansion
 from nameguess.schema.readers.folders import PROJECT_FILE, YAML_SUFFIXES, is_dbt_project, walk
 from nameguess.schema.readers.formats import format_of
+from nameguess.schema.readers.text import naming_errors
 from nameguess.schema.selection import left_out, left_out_note
 from nameguess.schema.table import Table
 from nameguess.schema.writers import SELECTIVE_FORMATS, render
@@ -51,17 +52,11 @@ class Output:
             from nameguess.schema.sql.dialects import dialect_named
 
             dialect_named(self.dialect)
-        if self.path is None:
-            if self.format == "xlsx" and sys.stdout.isatty():
-                raise NameguessError("a workbook cannot be shown in a terminal: add --output review.xlsx")
-        elif self.format == "dbt" and (os.path.isdir(self.path) or self.path.suffix in YAML_SUFFIXES):  # noqa: PTH112
-            if self.path.name == PROJECT_FILE or self.path.is_dir() != is_dbt_project(self.path):
-                raise NameguessError(f"{self.path}: give a dbt project's folder, or a YAML file of models or sources")
-            _check_writable(self.path / PROJECT_FILE if self.path.is_dir() else self.path)
-        else:
-            _check_writable(self.path)
-            if self.path.is_file() and any(self.path.samefile(file) for file in self._input_files()):
-                raise NameguessError(f"{self.path} is one of the inputs: choose another --output")
+        if self.path:
+            with naming_errors(self.path):
+                self._check_path(self.path)
+        elif self.format == "xlsx" and sys.stdout.isatty():
+            raise NameguessError("a workbook cannot be shown in a terminal: add --output review.xlsx")
 
     def check_tables(self, tables: Sequence[Table]) -> None:
         """Refuse a missing dialect or a damaged YAML file before the labels are worked out."""
@@ -87,13 +82,23 @@ class Output:
             notes.append(left_out_note(count, self.min_confidence))
         return notes
 
+    def _check_path(self, path: Path) -> None:
+        if self.format == "dbt" and (path.is_dir() or path.suffix in YAML_SUFFIXES):
+            if path.is_dir() != is_dbt_project(path):
+                raise NameguessError(f"{path}: give a dbt project's folder, or a YAML file of models or sources")
+            _check_writable(path / PROJECT_FILE if path.is_dir() else path)
+        else:
+            _check_writable(path)
+            if path.is_file() and any(path.samefile(file) for file in self._input_files()):
+                raise NameguessError(f"{path} is one of the inputs: choose another --output")
+
     def _input_files(self) -> Iterator[Path]:
         for given in self.inputs:
             for file in walk(given, lambda error: None):
                 if is_dbt_project(file):
-                    folder = file if file.is_dir() else file.parent
-                    yield from (inner for inner in folder.glob("*/**/*") if format_of(inner) and inner.is_file())
-                    yield folder / PROJECT_FILE
+                    from nameguess.schema.dbt.project import project_files
+
+                    yield from project_files(file)
                 elif os.path.exists(file) and (file == given or format_of(file)):  # noqa: PTH110 (it never raises)
                     yield file
 
@@ -126,11 +131,11 @@ class Output:
 
 def _check_writable(path: Path) -> None:
     real = Path(os.path.realpath(path))
-    if os.path.isdir(real):  # noqa: PTH112 (it never raises)
+    if real.is_dir():
         raise NameguessError(f"{path} is a folder: give --output a file's name")
     if _is_device(path):
         return
-    if not os.path.isdir(real.parent):  # noqa: PTH112
+    if not real.parent.is_dir():
         raise NameguessError(f"{path} cannot be written: the folder {path.parent} does not exist")
     if not os.access(real.parent, os.W_OK | os.X_OK) or (real.exists() and not os.access(real, os.W_OK)):
         raise NameguessError(f"{path} cannot be written: permission denied")
@@ -148,7 +153,8 @@ def _replace_all(files: Mapping[Path, bytes]) -> None:
         with ExitStack() as drafts:
             for path, data in files.items():
                 path.parent.mkdir(parents=True, exist_ok=True)
-                (path if _is_device(path) else drafts.enter_context(replacing(path))).write_bytes(data)
+                with (path if _is_device(path) else drafts.enter_context(replacing(path))).open("ab") as file:
+                    file.write(data)
     except BrokenPipeError:
         raise
     except OSError as error:

@@ -74,6 +74,12 @@ def test_database_tables_find_their_source_by_schema_and_identifier(project, lab
     assert (old["name"], old["tables"][0]["name"]) == ("old", "inv_hdr")
 
 
+def test_a_database_table_that_dbt_built_is_not_made_a_source(project, labelled):
+    tables = [labelled(name, {"id": "ID"}, ("main",)) for name in ("STG", "cust")]
+    new = yaml.safe_load(merge_descriptions(tables, project).files[project / "models/nameguess.yml"])
+    assert (new["models"][0]["name"], new["seeds"][0]["name"], "sources" in new) == ("stg", "cust", False)
+
+
 def test_a_table_is_not_declared_twice_in_a_project(project, labelled):
     merge = merge_descriptions([labelled("ord", LABELS, ("models",))], project / "models/more.yml")
     assert list(merge.files.values()) == ["version: 2\n"]
