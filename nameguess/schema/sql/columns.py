@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-
 from nameguess.schema.sql.dialects import Dialect
+from nameguess.schema.sql.mysql import definition_in
 from nameguess.schema.sql.tokens import STRING, Phrase
 from nameguess.schema.table import Column
 
@@ -12,6 +12,7 @@ _AFTER_TYPE = re.compile(
     "NOT|NULL|DEFAULT|PRIMARY|UNIQUE|KEY|REFERENCES|FOREIGN|CHECK|CONSTRAINT|COMMENT|COLLATE|CHARSET|GENERATED|AS|"
     "IDENTITY|AUTO_?INCREMENT|OPTIONS|ENCODE|ON|INVISIBLE|MASKING|SPARSE|ROWGUIDCOL|FIRST|AFTER|END|IF"
 )
+_PAIRS_AFTER_TYPE = ("CHARACTER SET", "WITH MASKING", "WITH TAG", "MASKED WITH")
 _CONSTRAINTS = ("CONSTRAINT", "PRIMARY KEY", "FOREIGN KEY", "UNIQUE", "CHECK", "PERIOD FOR", "EXCLUDE USING")
 _CONSTRAINTS += ("EXCLUDE (", "SUPPLEMENTAL LOG", "DEFAULT", "PARTITION", "SYSTEM VERSIONING", "ROW ACCESS")
 _INDEXES = {"mysql": ("KEY", "INDEX", "FULLTEXT", "SPATIAL", "VECTOR KEY"), "tsql": ("INDEX",)}
@@ -37,7 +38,7 @@ def read_column(entry: Phrase, parent: tuple[str, ...] = ()) -> list[Column]:
         references=referenced_table(entry),
         path=path if parent else (),
         sql_name="" if stored == name.text else stored,
-        definition=_definition(entry) if entry.dialect.name == "mysql" else "",
+        definition=definition_in(entry) if entry.dialect.name == "mysql" else "",
     )
     return [column, *_fields(entry, path)]
 
@@ -77,7 +78,7 @@ def referenced_table(phrase: Phrase) -> str:
 def _type(entry: Phrase) -> str:
     tokens = entry.tokens[entry.at :]
     for i, token in enumerate(tokens):
-        if _AFTER_TYPE.fullmatch(token.key) or (token.key == "CHARACTER" and entry.peek(i + 1).key == "SET"):
+        if _AFTER_TYPE.fullmatch(token.key) or f"{token.key} {entry.peek(i + 1).key}" in _PAIRS_AFTER_TYPE:
             tokens = tokens[:i]
             break
     text = " ".join(entry.sql[tokens[0].start : tokens[-1].end].split()) if tokens else ""
@@ -88,38 +89,3 @@ def _fields(kind: Phrase, path: tuple[str, ...]) -> Iterator[Column]:
     container = kind.take("STRUCT", "ARRAY", "OBJECT")
     for item in kind.items() if container else ():
         yield from _fields(item, path) if container == "ARRAY" else read_column(item, path)
-
-
-def _definition(entry: Phrase) -> str:
-    """What MySQL's MODIFY must restate: all but the comment, and the keys, which it would add a second time."""
-    rest = Phrase(entry.tokens[entry.at :], entry.sql, entry.dialect, entry.end)
-    kept, start = [], rest.peek().start
-    while rest.at < len(rest.tokens):
-        first = rest.peek()
-        if rest.take("REFERENCES", "FIRST", "AFTER"):
-            rest.at = len(rest.tokens)
-        elif rest.take("SERIAL DEFAULT VALUE"):
-            kept.append(entry.sql[start : first.start] + "NOT NULL AUTO_INCREMENT")
-            start = first.start
-        elif rest.at == 0 and rest.take("SERIAL"):
-            kept.append("bigint unsigned NOT NULL AUTO_INCREMENT")
-        elif not rest.take(f"COMMENT {STRING}", "PRIMARY KEY", "UNIQUE KEY", "UNIQUE", "KEY"):
-            rest.at += 1
-            continue
-        kept.append(entry.sql[start : first.start])
-        start = rest.peek(-1).end
-    last = rest.tokens[-1].end if rest.tokens else start
-    # Attributes such as INVISIBLE are written inside conditional comments, which are no tokens.
-    kept += [entry.sql[start:last], *re.findall(r"/\*M?!.*?\*/", entry.sql[last : entry.end])]
-    return " ".join(filter(None, (part.strip(" ") for part in kept)))
-
-
-def with_comment(definition: str, comment: str, dialect: Dialect) -> str:
-    """A MySQL column's definition with a comment, which MariaDB only takes in front of a CHECK."""
-    if not comment:
-        return definition
-    cut = len(definition)
-    if "CHECK" in definition.upper():
-        tokens = Phrase.of(definition, dialect).tokens
-        cut = next((token.start for token in tokens if token.key in ("CONSTRAINT", "CHECK")), cut)
-    return f"{definition[:cut].rstrip(' ')} COMMENT {dialect.literal(comment)} {definition[cut:]}".rstrip()

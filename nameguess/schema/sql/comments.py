@@ -5,8 +5,8 @@ from itertools import groupby
 
 from nameguess.errors import NameguessError
 from nameguess.schema.expansion import SURE, ExpandedTable
-from nameguess.schema.sql.columns import with_comment
 from nameguess.schema.sql.dialects import Dialect, output_dialect
+from nameguess.schema.sql.mysql import with_comment
 from nameguess.schema.sql.plan import Change, Skip, make_plan
 from nameguess.schema.table import Table
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from nameguess.errors import NameguessError, first_line
-from nameguess.schema.readers.text import naming_errors
 from nameguess.schema.sql.dialects import DIALECTS, Dialect, find_dialect
 from nameguess.schema.sql.urls import is_url, redact
 
@@ -37,8 +36,11 @@ class Address:
 
     @classmethod
     def _of_file(cls, path: Path, name: str) -> "Address":
-        with naming_errors(name), path.expanduser().open("rb") as file:
-            head = file.read(16)
+        try:
+            with path.expanduser().open("rb") as file:
+                head = file.read(16)
+        except OSError as error:  # the path may be a mistyped URL
+            raise NameguessError(f"{name}: {first_line(error)}") from None
         if head != b"SQLite format 3\0" and head[8:12] != b"DUCK":
             raise NameguessError(f"{name}: this is not a SQLite or DuckDB file")
         return cls(name, DIALECTS["duckdb" if head[8:12] == b"DUCK" else "sqlite"], path=path.expanduser().resolve())

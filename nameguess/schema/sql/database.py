@@ -6,8 +6,8 @@ from pathlib import Path
 
 from nameguess.errors import ErrorHandler, NameguessError, fail
 from nameguess.schema.readers.options import ReadOptions
-from nameguess.schema.sql.connection import Address, Connection
 from nameguess.schema.sql.alchemy import AlchemyConnection
+from nameguess.schema.sql.connection import Address, Connection
 from nameguess.schema.sql.duck import DuckConnection, duck_tables
 from nameguess.schema.sql.reflection import reflect
 from nameguess.schema.sql.sampling import with_sample

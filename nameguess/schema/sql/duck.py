@@ -7,8 +7,8 @@ from threading import Timer
 from typing import Any
 
 from nameguess.schema.readers.options import ReadOptions
-from nameguess.schema.sql.connection import Address, Connection
 from nameguess.schema.sql.columns import with_fields
+from nameguess.schema.sql.connection import Address, Connection
 from nameguess.schema.table import Column, Table
 
 _HERE = "database_name = current_database()"
@@ -29,10 +29,7 @@ class DuckConnection:
         import duckdb
 
         self.address = address
-        # Under a name of its own, so that a file `hr.duckdb` with a schema `hr` is not ambiguous.
-        self._duck = duckdb.connect(config={"autoinstall_known_extensions": False})
-        path = address.dialect.literal(str(address.path))
-        self.run(f"ATTACH {path} AS nameguess_source (TYPE duckdb, READ_ONLY {not write}); USE nameguess_source")
+        self._duck = duckdb.connect(str(address.path), not write, config={"autoinstall_known_extensions": False})
 
     def run(self, sql: str) -> Sequence[Sequence[Any]]:
         return self._duck.execute(sql).fetchall()
@@ -58,11 +55,16 @@ class DuckConnection:
 
 def duck_tables(connection: Connection, options: ReadOptions) -> Iterator[Table]:
     keys = {(schema, table, column): target for schema, table, column, target in connection.run(_KEYS)}
-    columns = defaultdict(list)
+    catalog, columns = (
+        connection.run("SELECT current_database()")[0][0],
+        defaultdict[tuple[str, str], list[Column]](list),
+    )
     for schema, table, name, kind, comment in connection.run(_COLUMNS):
         column = Column(name, (), kind or "", comment or "", keys.get((schema, table, name), ""))
         columns[schema, table] += with_fields(column, connection.address.dialect)
     for schema, name, comment, kind in connection.run(_TABLES):
         if options.wants_schema(schema) and options.wants_table(name, [schema]):
             own = tuple(columns[schema, name])
-            yield Table(name, own, (schema,), comment or "", "duckdb", kind, (schema, name))
+            # In `hr.duckdb`, `hr.staff` could mean the file or the schema.
+            sql_name = (catalog, schema, name) if catalog.lower() == schema.lower() else (schema, name)
+            yield Table(name, own, (schema,), comment or "", "duckdb", kind, sql_name)

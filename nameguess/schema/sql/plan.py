@@ -22,7 +22,7 @@ class Skip(StrEnum):
     REJECTED = "rejected in review"
     PEOPLE = "people have written a comment there"
     DONE = "already written"
-    UNSUPPORTED = "the database cannot hold a comment there"
+    UNSUPPORTED = "a comment cannot be set there safely"
     UNMATCHED = "no single column of the database has that location"
 
 

@@ -11,8 +11,8 @@ from sqlalchemy.engine.reflection import ObjectKind
 
 from nameguess.errors import ErrorHandler
 from nameguess.schema.readers.options import ReadOptions
-from nameguess.schema.sql.catalog import Catalog
 from nameguess.schema.sql.alchemy import AlchemyConnection
+from nameguess.schema.sql.catalog import Catalog
 from nameguess.schema.sql.create import create_table
 from nameguess.schema.sql.tokens import Phrase
 from nameguess.schema.table import Column, Table
@@ -117,7 +117,13 @@ def _describe_mysql(connection: AlchemyConnection, table: Table) -> Table:
     if table.kind == "view":
         rows = connection.run(f"SHOW FULL COLUMNS FROM {name}")
         return replace(table, columns=tuple(Column(row[0], type=row[1], comment=row[8]) for row in rows))
-    draft = create_table(Phrase.of(connection.run(f"SHOW CREATE TABLE {name}")[0][1], dialect), Catalog(dialect))
+    connection.run("SET character_set_results = binary")  # a binary default comes as raw bytes
+    try:
+        sql = connection.run(f"SHOW CREATE TABLE {name}")[0][1]
+    finally:
+        connection.run("SET character_set_results = utf8mb4")
+    text = sql if isinstance(sql, str) else sql.decode(errors="replace")
+    draft = create_table(Phrase.of(text, dialect), Catalog(dialect))
     if not draft:
         raise LookupError("the database does not tell its columns")
     return replace(table, columns=draft.table().columns, comment=draft.comment)

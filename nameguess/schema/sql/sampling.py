@@ -37,7 +37,9 @@ def with_sample(connection: Connection, table: Table) -> Table:
         for column, reachable in zip(table.columns, selectable(table.columns), strict=True)
     )
     with connection.transaction(SAMPLE_SECONDS):
-        rows = connection.run(query.format(cells=", ".join(cells), table=dialect.quote(*table.sql_name), rows=SAMPLE_ROWS))
+        rows = connection.run(
+            query.format(cells=", ".join(cells), table=dialect.quote(*table.sql_name), rows=SAMPLE_ROWS)
+        )
     columns = (
         replace(column, values=tuple(row[i] if isinstance(row[i], str) else "" for row in rows))
         for i, column in enumerate(table.columns)

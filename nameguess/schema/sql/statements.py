@@ -80,7 +80,9 @@ def _copy_data(text: str, position: int) -> tuple[tuple[str, ...], int]:
 @cache
 def _gap(dialect: Dialect) -> re.Pattern[str]:
     """What may stand between statements: space, comments and the client's own commands."""
-    commands = {"oracle": r"|(?:REM|REMARK|PROMPT)\b|@|/(?!\*)", "tsql": r"|GO\b|:"}.get(dialect.name, "")
+    commands = {"oracle": r"|(?:REM|REMARK|PROMPT|SET|SPOOL|WHENEVER)\b|@|/(?!\*)", "tsql": r"|GO\b|:"}.get(
+        dialect.name, ""
+    )
     return re.compile(rf"\s+|(?!/\*!)(?:{_comment(dialect)})|(?:\\{commands})[^\n]*", _FLAGS)
 
 
@@ -113,7 +115,7 @@ def _quoted(dialect: Dialect) -> str:
     escaping = r"'(?:[^'\\]++|\\.|'')*+'"
     forms = {
         "mysql": [escaping, r'"(?:[^"\\]++|\\.)*+"'],
-        "bigquery": ["'''.*?'''", '""".*?"""', escaping, r'"(?:[^"\\]++|\\.)*+"'],
+        "bigquery": ["'''.*?'''", '""".*?"""', escaping, r'"(?:[^"\\]++|\\.)*+"', r"`(?:[^`\\]++|\\.)*+`"],
         "oracle": [r"(?<!\Wq)(?<!\Wnq)'[^']*+(?:''[^']*+)*+'"],
         "tsql": ["'[^']*+'", r"\[[^\]]*+(?:\]\][^\]]*+)*+\]"],
         "sqlite": ["'[^']*+'", r"\[[^\]]*+\]"],

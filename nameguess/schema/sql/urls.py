@@ -9,7 +9,8 @@ _SCHEME = re.compile(r"[A-Za-z][\w+.:-]+://")
 _PARAMETER = re.compile(
     r"(?i)([?&;][\w.-]*(?:pass|pwd|secret|token|key|credential|odbc_connect|conninfo|dsn)[\w.-]*=)([^&\n]*)"
 )
-_PASSWORD = re.compile(r"(:/+[^:/\s]*:)(\S*|.*?)(?=@)")
+# Up to the last @, or all of a "port" that is no number: there the host was forgotten.
+_PASSWORD = re.compile(r"(:/+[^:/@\[\s]*(?:@[^:/@\s]*(?=:.*@))?:)(\S*(?=@)|.*?(?=@)|(?!\d+\b)[^/\s]+)")
 _ODBC_PASSWORD = re.compile(r"(?i)(?:pwd|password)=\{?([^;}]*)")
 
 

@@ -1,0 +1,74 @@
+"""`nameguess apply`."""
+
+import sys
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+from nameguess.cli.options import engine_options
+from nameguess.errors import NameguessError
+from nameguess.expansion.engine import EngineOptions
+from nameguess.schema.expansion import SURE
+
+
+@click.command()
+@click.argument("database")
+@click.argument("sheet", required=False)
+@click.option("--write", is_flag=True, help="Change the database. Without it, only the plan is shown.")
+@click.option(
+    "--undo-dir",
+    metavar="FOLDER",
+    default="nameguess-undo",
+    show_default=True,
+    help="Where undo scripts and records of what was written are kept.",
+)
+@click.option(
+    "--min-confidence",
+    type=click.FloatRange(0, 1),
+    metavar="P",
+    default=SURE,
+    show_default=True,
+    help="Leave out unreviewed labels below this.",
+)
+@click.option("--schema", "schemas", metavar="GLOB", multiple=True, help="Comment only on these schemas.")
+@click.option("--table", "tables", metavar="GLOB", multiple=True, help="Comment only on these tables.")
+@click.option("--encoding", metavar="NAME", help="The encoding of the sheet or the glossary.  [default: detected]")
+@click.option("--glossary", metavar="FILE", multiple=True, help="Without a sheet: your own labels.")
+@click.option("--no-sample", is_flag=True, help="Without a sheet: use names alone, and no cell values.")
+@engine_options
+def command(options: EngineOptions, glossary: tuple[str, ...], no_sample: bool, **given: Any) -> None:
+    """Write labels into a database as comments.
+
+    DATABASE is a URL or a DuckDB file. The labels come from SHEET, a review sheet from `nameguess expand`, or else
+    from expanding the database now. Columns are never renamed, and comments that people wrote are never replaced.
+
+    \b
+    Examples:
+      nameguess apply postgresql://me@localhost/shop review.xlsx
+      nameguess apply postgresql://me@localhost/shop review.xlsx --write
+    """
+    from nameguess.expansion.apply import apply
+    from nameguess.schema.writers.listing import harmless
+
+    problems = []
+
+    def report(error: NameguessError) -> None:
+        problems.append(error)
+        click.echo(f"Error: {harmless(str(error))}", err=True)
+
+    applied = apply(
+        **given, **asdict(options), glossary=[*glossary], sample=not no_sample, progress=True, on_error=report
+    )
+    for change in applied.changes:
+        was = f"  (was: {change.before})" if change.before else ""
+        click.echo(harmless(f"{'.'.join(change.location)}: {change.comment}{was}"))
+    notes = [f"Left out {count:,}: {reason}." for reason, count in applied.skipped.items()]
+    comments = f"{len(applied.changes):,} comment{'' if len(applied.changes) == 1 else 's'}"
+    if applied.undo:
+        notes.append(f"Wrote {comments}, as recorded in {applied.record}. To undo, run {applied.undo}")
+    else:
+        notes.append(f"Nothing was changed: --write sets {comments}." if applied.changes else "Nothing to write.")
+    click.echo("\n".join(notes), err=True)
+    if problems:
+        sys.exit(1)

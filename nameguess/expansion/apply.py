@@ -1,0 +1,113 @@
+"""Write labels into a database as comments."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from nameguess.errors import ErrorHandler, NameguessError, fail
+from nameguess.expansion.engine import EngineOptions
+from nameguess.expansion.expand import Glossary, expand_tables, glossary_entries
+from nameguess.schema.expansion import SURE, Expansion
+from nameguess.schema.glossary import Entry, read_sheet
+from nameguess.schema.readers.options import ReadOptions
+from nameguess.schema.sql.comments import by_table, comment_statements, require_comments
+from nameguess.schema.sql.connection import Address
+from nameguess.schema.sql.database import connect, read_database
+from nameguess.schema.sql.dialects import dialect_named
+from nameguess.schema.sql.journal import recorded, save_record, save_undo
+from nameguess.schema.sql.matching import match_labels
+from nameguess.schema.sql.plan import Change, Plan, Skip, make_plan
+from nameguess.schema.table import Table
+
+
+@dataclass
+class Applied(Plan):
+    """The plan, and the files that a run leaves if it writes."""
+
+    undo: Path | None = None
+    record: Path | None = None
+
+
+def apply(
+    database: str | Path,
+    sheet: str | Path | None = None,
+    *,
+    write: bool = False,
+    undo_dir: str | Path = "nameguess-undo",
+    min_confidence: float = SURE,
+    glossary: Glossary | list[Glossary] = None,
+    schemas: Sequence[str] = (),
+    tables: Sequence[str] = (),
+    sample: bool = True,
+    encoding: str | None = None,
+    engine: str = "local",
+    model: str | None = None,
+    decoder: str | None = None,
+    url: str | None = None,
+    send_values: bool = False,
+    progress: bool = False,
+    on_error: ErrorHandler = fail,
+) -> Applied:
+    """Plan comments for a database, from a review sheet or else from its own expansion. Only `write` changes it."""
+    address = Address.of(database)
+    require_comments(dialect_named(address.dialect.name))
+    glossaries = glossary if isinstance(glossary, list) else [glossary]
+    reading = ReadOptions(schemas=schemas, tables=tables, sample=sample and not sheet)
+    if sheet and glossary:
+        raise NameguessError("a sheet already holds the labels: give either a sheet or --glossary")
+    if sheet:
+        labels = [e for e in read_sheet(sheet, encoding) if _is_wanted(e, reading)]
+    else:
+        entries = [entry for given in glossaries for entry in glossary_entries(given, encoding)]
+        options = EngineOptions(engine, model, decoder, url, send_values)
+        labels = _expand(read_database(database, reading, on_error), options, entries, progress)
+    # Read again after expanding, which may take long: people may have written comments or changed columns since.
+    current = read_database(database, replace(reading, sample=False), on_error if sheet else lambda _: None)
+    if not current and (schemas or tables):
+        raise NameguessError("no table matches --schema and --table")
+    matched = list(match_labels(labels, current))
+    if sheet and not matched:
+        raise NameguessError(f"{sheet}: none of its columns is in {address.name}")
+    plan = make_plan(matched, address.dialect, min_confidence, recorded(Path(undo_dir), address))
+    if unmatched := len(labels) - len(matched):
+        plan.skipped[Skip.UNMATCHED] = unmatched
+    if not (write and plan.changes):
+        return Applied(plan.changes, plan.skipped)
+    return Applied(plan.changes, plan.skipped, *_write(plan.changes, address, Path(undo_dir)))
+
+
+def _is_wanted(label: Expansion, reading: ReadOptions) -> bool:
+    namespace = label.location[:-2]
+    return reading.wants_table(label.table, namespace) and all(map(reading.wants_schema, namespace[-1:]))
+
+
+def _expand(tables: list[Table], options: EngineOptions, entries: list[Entry], progress: bool) -> list[Expansion]:
+    if not tables:
+        return []
+    # A glossary's label that an earlier run wrote must not teach twice, or a second run would guess differently.
+    known = {entry.label for entry in entries}
+    for i, table in enumerate(tables):
+        columns = tuple(replace(c, comment="") if c.comment in known else c for c in table.columns)
+        tables[i] = replace(table, columns=columns, comment="" if table.comment in known else table.comment)
+    return [label for e in expand_tables(tables, options, entries, progress) for label in (e.name, *e.columns)]
+
+
+def _write(changes: list[Change], address: Address, folder: Path) -> tuple[Path, Path]:
+    """The undo script is on disk before the first change, and the record tells what was really committed."""
+    dialect, written = address.dialect, list[Change]()
+    atomic = dialect.transactional or dialect.name == "tsql"
+    with connect(address, write=True) as connection:
+        undo = save_undo(folder, changes, address)
+        try:
+            for batch in [changes] if atomic else by_table(changes):
+                with connection.transaction():
+                    for statement in comment_statements(batch, dialect):
+                        connection.run(statement)
+                written += batch
+        except Exception as error:
+            state = "nothing was changed" if atomic else f"{len(written):,} comments are written, which {undo} undoes"
+            raise address.error("cannot write the comments", error, state) from None
+        finally:
+            if written:
+                save_record(undo, written, address)
+    return undo, undo.with_suffix(".json")
