@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from nameguess.errors import NameguessError as NameguessError
     from nameguess.evaluation.evaluate import evaluate as evaluate
+    from nameguess.expansion.apply import apply as apply
     from nameguess.expansion.expand import expand as expand
+    from nameguess.expansion.rename import rename as rename
     from nameguess.schema.expansion import Expansion as Expansion
     from nameguess.schema.table import Column as Column
     from nameguess.schema.table import Table as Table
@@ -17,8 +19,10 @@ _HOMES = {
     "Expansion": "schema.expansion",
     "NameguessError": "errors",
     "Table": "schema.table",
+    "apply": "expansion.apply",
     "evaluate": "evaluation.evaluate",
     "expand": "expansion.expand",
+    "rename": "expansion.rename",
 }
 __all__ = list(_HOMES)
 

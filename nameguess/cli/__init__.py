@@ -10,20 +10,24 @@ from nameguess.errors import NameguessError
 COMMANDS = ["expand", "explain", "apply", "evaluate", "results"]
 
 
-class Commands(click.Group):
-    """Imports a subcommand only when it is wanted, and turns the user's problems into one line."""
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return COMMANDS
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"nameguess.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+class Reporting(click.Group):
+    """Turns the user's problems into one line and exit status 1."""
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except NameguessError as error:
             raise click.ClickException(str(error)) from error
+
+
+class Commands(Reporting):
+    """Imports a subcommand only when it is wanted."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"nameguess.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -1,4 +1,4 @@
-"""What an engine is, and how options choose one."""
+"""What an engine is, and the options that choose one."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from nameguess.schema.table import Table
 
 ENGINES = ("lexicon", "local", "vllm", "openai")
 DECODERS = ("greedy", "beam", "autobeam")
+LANGUAGES = ("auto", "en", "zh")
 
 
 class Engine(Protocol):

@@ -1,0 +1,92 @@
+"""Label every column: the team's own words first, and an engine for the rest."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from os import PathLike
+from typing import Any
+
+from nameguess.errors import ErrorHandler, fail
+from nameguess.expansion.engine import EngineOptions
+from nameguess.expansion.engines import Examples, open_engine
+from nameguess.expansion.vocabulary import Vocabulary, examples_in
+from nameguess.progress import tracked
+from nameguess.schema.expansion import ExpandedTable, Expansion, Guess
+from nameguess.schema.glossary import Entry, read_glossary
+from nameguess.schema.readers import ReadOptions, read_tables
+from nameguess.schema.table import Column, Table
+
+Glossary = str | PathLike[str] | dict[str, str] | None
+
+
+def expand(
+    source: Any,
+    *,
+    engine: str = "local",
+    model: str | PathLike[str] | None = None,
+    decoder: str | None = None,
+    url: str | None = None,
+    send_values: bool = False,
+    glossary: Glossary = None,
+    encoding: str | None = None,
+    dialect: str | None = None,
+    schemas: Sequence[str] = (),
+    tables: Sequence[str] = (),
+    sample: bool = True,
+    progress: bool = False,
+    on_error: ErrorHandler = fail,
+) -> list[Expansion]:
+    """One `Expansion` for each column of `source`, in order.
+
+    `source` is a path, a database URL, a list of column names, or a pandas, Polars or Arrow table. `glossary` is a
+    file, or a dictionary from names to labels. The other options are those of `nameguess expand`. An input that
+    cannot be read raises `NameguessError`, unless `on_error` takes it.
+    """
+    options = EngineOptions(engine, None if model is None else str(model), decoder, url, send_values)
+    entries = glossary_entries(glossary, encoding)
+    found = read_tables(source, ReadOptions(encoding, dialect, schemas, tables, sample), on_error)
+    return [column for table in expand_tables(found, options, entries, progress) for column in table.columns]
+
+
+def glossary_entries(glossary: Glossary, encoding: str | None = None) -> list[Entry]:
+    if isinstance(glossary, dict):
+        return [Entry(name, label) for name, label in glossary.items()]
+    return [] if glossary is None else read_glossary(glossary, encoding)
+
+
+def expand_tables(
+    tables: Sequence[Table],
+    options: EngineOptions,
+    glossary: Sequence[Entry] = (),
+    progress: bool = False,
+    examples: Examples = (),
+) -> list[ExpandedTable]:
+    """The glossary, the comments in `tables` and any further `examples` all teach the engine."""
+    examples = [*((entry.column, entry.label) for entry in glossary), *examples_in(tables), *examples]
+    vocabulary = Vocabulary(glossary)
+
+    def labelled(table: Table, position: int, column: Column, guess: Guess, source: str) -> Expansion:
+        place = (*table.namespace, table.name)
+        guess, source = vocabulary.settle(column, place, guess) or (guess, source)
+        location = place if position < 0 else (*place, *(column.path or [column.name]))
+        return Expansion(table.name, position, column.name, guess.label, guess.confidence, guess.alternatives, source, location)
+
+    guesses: Iterable[list[Guess]] = open_engine(options, examples).guess(tables)
+    if progress:
+        guesses = tracked(guesses, [len(table.columns) for table in tables], "Expanding", "columns")
+    expanded = []
+    for table, name_guess, column_guesses in zip(tables, _name_guesses(tables, options, examples), guesses, strict=True):
+        name = labelled(table, -1, Column(table.name, comment=table.comment), name_guess, "lexicon")
+        columns = (
+            replace(labelled(table, position, column, guess, options.engine), table_label=name.label)
+            for position, (column, guess) in enumerate(zip(table.columns, column_guesses, strict=True))
+        )
+        expanded.append(ExpandedTable(table, name, tuple(columns)))
+    return expanded
+
+
+def _name_guesses(tables: Sequence[Table], options: EngineOptions, examples: Examples) -> list[Guess]:
+    """The tables' own names go to the lexicon whatever the engine: models are tuned on column names."""
+    names = list(dict.fromkeys(table.name for table in tables))
+    engine = open_engine(EngineOptions("lexicon", options.model), examples)
+    guesses = dict(zip(names, engine.guess([Table.from_rows("", [name]) for name in names]), strict=True))
+    return [guesses[table.name][0] for table in tables]

@@ -1,0 +1,70 @@
+"""The `lexicon` and `local` engines: propose, score, fuse."""
+
+from collections.abc import Iterator, Sequence
+from typing import Protocol
+
+from nameguess.expansion.candidates import Candidates
+from nameguess.expansion.evidence import Features, gather_evidence
+from nameguess.expansion.fusion import Fusion
+from nameguess.expansion.labels import render
+from nameguess.expansion.proposals import Proposer
+from nameguess.expansion.shortlist import Shortlist, shortlists, signals
+from nameguess.expansion.teaching import Teaching
+from nameguess.lexicon.lexicon import Lexicon
+from nameguess.lexicon.reading import Kind
+from nameguess.schema.expansion import Guess
+from nameguess.schema.table import Table
+
+SCHEMA_COLUMNS = 10_000
+"""Tables are each other's context up to about this many columns, which keeps memory flat."""
+
+HOPELESS = 0.04
+"""Below this confidence a guess is only an alternative, and the name comes back as it is."""
+
+
+class Judge(Protocol):
+    """A second opinion on the shortlists."""
+
+    fusion: Fusion
+
+    def rescore(self, tables: Sequence[Table], lists: Sequence[list[Shortlist]]) -> Iterator[list[Shortlist]]: ...
+
+
+class Ranker:
+    def __init__(self, lexicon: Lexicon, fusion: Fusion, teaching: Teaching, judge: Judge | None = None) -> None:
+        self.lexicon, self._fusion, self._teaching, self._judge = lexicon, fusion, teaching, judge
+        self._proposer = Proposer(lexicon, teaching)
+
+    def guess(self, tables: Sequence[Table]) -> Iterator[list[Guess]]:
+        return ([self.decide(shortlist) for shortlist in table] for table in self.rank(tables))
+
+    def rank(self, tables: Sequence[Table]) -> Iterator[list[Shortlist]]:
+        for schema in _batches(tables):
+            candidates, features = self.weigh(schema)
+            ranked = shortlists(candidates, features, self._fusion.score(features))
+            yield from self._judge.rescore(schema, ranked) if self._judge else ranked
+
+    def weigh(self, tables: Sequence[Table]) -> tuple[Candidates, Features]:
+        candidates = Candidates(self._proposer.propose(tables))
+        return candidates, gather_evidence(candidates, self.lexicon, self._teaching)
+
+    def decide(self, shortlist: Shortlist) -> Guess:
+        name, ranked = shortlist.proposal.column.name, shortlist.distinct(self.lexicon.lemma)
+        readings = ranked[0][0].path.readings
+        if not readings:
+            return Guess(name, 0.0)
+        confidence = (self._judge.fusion if self._judge else self._fusion).confidence(signals(*ranked[0]))
+        labels = [render(name, candidate.path.readings, self._teaching.spellings) for candidate, _ in ranked[:5]]
+        if confidence < HOPELESS and not any(r.kind == Kind.INTACT and len(r.short) > 2 for r in readings):
+            labels.insert(0, name)
+        label, *others = dict.fromkeys(labels)
+        return Guess(label, round(confidence, 3), tuple(others[:4]))
+
+
+def _batches(tables: Sequence[Table]) -> Iterator[Sequence[Table]]:
+    start = columns = 0
+    for end, table in enumerate(tables, 1):
+        columns += len(table.columns)
+        if columns >= SCHEMA_COLUMNS or end == len(tables):
+            yield tables[start:end]
+            start, columns = end, 0

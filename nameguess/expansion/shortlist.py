@@ -1,0 +1,66 @@
+"""A column's best candidates, and how sure the first of them is."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import exp, log
+from typing import NamedTuple
+
+import numpy as np
+
+from nameguess.expansion.candidates import Candidates, Floats
+from nameguess.expansion.evidence import Features
+from nameguess.expansion.proposals import Proposal
+from nameguess.lexicon.lattice import Path
+
+LENGTH = 10
+SIGNALS = ["unknown", "rare", "shortened", "listed", "nearby", "taught", "initials", "lone letters", "joins"]
+SIGNALS += ["unchanged", "plain", "unchanged among readable", "changes among readable", "fit"]
+"""The features that also say whether the right label is likely to be among the candidates at all."""
+
+
+class Candidate(NamedTuple):
+    path: Path
+    score: float
+    signals: Floats
+
+
+@dataclass(slots=True)
+class Shortlist:
+    proposal: Proposal
+    candidates: list[Candidate]
+    """Best first."""
+
+    def rescored(self, scores: Sequence[float]) -> "Shortlist":
+        rescored = (c._replace(score=score) for c, score in zip(self.candidates, scores, strict=True))
+        return Shortlist(self.proposal, sorted(rescored, key=lambda c: -c.score))
+
+    def distinct(self, lemma: Callable[[str], str]) -> list[tuple[Candidate, float]]:
+        """The candidates with their shares of the belief, best first. Mere inflections of one count as that one."""
+        odds = [exp(candidate.score - self.candidates[0].score) for candidate in self.candidates]
+        total = sum(odds)
+        merged: dict[tuple[str, ...], tuple[Candidate, float]] = {}
+        for candidate, part in zip(self.candidates, odds, strict=True):
+            key = tuple(map(lemma, candidate.path.words))
+            first, share = merged.get(key, (candidate, 0.0))
+            merged[key] = first, share + part / total
+        return sorted(merged.values(), key=lambda pair: -pair[1])
+
+
+def signals(candidate: Candidate, share: float) -> dict[str, float]:
+    """What the calibration reads."""
+    own = dict(zip(SIGNALS, candidate.signals.tolist(), strict=True))
+    return own | {"bias": 1.0, "share": log(share), "lead": -log(1.005 - share)}
+
+
+def shortlists(candidates: Candidates, features: Features, scores: Floats) -> list[list[Shortlist]]:
+    """By table and column."""
+    order = np.lexsort((-scores, candidates.column_of_path)).tolist()
+    rows, numbers = np.stack([features[name] for name in SIGNALS], axis=1), scores.tolist()
+    starts = iter(candidates.first_paths.tolist())
+    tables: list[list[Shortlist]] = []
+    for table in candidates.tables:
+        tables.append([])
+        for column, start in zip(table.columns, starts, strict=False):
+            best = order[start : start + min(len(column.paths), LENGTH)]
+            tables[-1].append(Shortlist(column, [Candidate(candidates.paths[i], numbers[i], rows[i]) for i in best]))
+    return tables

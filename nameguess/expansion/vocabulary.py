@@ -1,0 +1,81 @@
+"""The team's own vocabulary: its glossary, and the comments in its schema."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from nameguess.rules.splitting import words
+from nameguess.schema.comments import written_by_people
+from nameguess.schema.expansion import Guess
+from nameguess.schema.glossary import Entry
+from nameguess.schema.table import Column, Table
+
+LABEL_WORDS = 8
+"""A comment whose first phrase is longer than this describes its column rather than names it."""
+
+_REMARK = re.compile(r"[.;:,]\s|\s[-–—]\s|\s*[(\[\n]|\s\d+\s*[=:]|\.$")
+
+
+class Vocabulary:
+    def __init__(self, glossary: Sequence[Entry]) -> None:
+        self._entries: dict[tuple[str, str], list[tuple[str, Entry]]] = defaultdict(list)
+        for entry in glossary:
+            scope = _dotted(entry.location[:-1] or [entry.table])
+            self._entries[_key(entry.column), scope.rpartition(".")[2]].append((scope, entry))
+
+    def settle(self, column: Column, table: Sequence[str], guess: Guess) -> tuple[Guess, str] | None:
+        """The label that people gave a column, and its source. Where they gave several, `guess` chooses.
+
+        `table` is the table's namespace and name. An entry for this table beats one for any, which beats a comment.
+        """
+        if self._entries:
+            name, here = _key(column.name), _dotted(table)
+            near = self._entries.get((name, here.rpartition(".")[2]), [])
+            entries = (
+                [entry for scope, entry in near if scope == here]
+                or [entry for scope, entry in near if here.endswith(scope) or scope.endswith(here)]
+                or [entry for _, entry in self._entries.get((name, ""), [])]
+            )
+            if entries:
+                return _choose([e for e in entries if e.column == column.name] or entries, guess), "glossary"
+        if label := label_in(column.comment):
+            return Guess(label, 1.0), "comment"
+        return None
+
+
+def examples_in(tables: Sequence[Table]) -> Iterator[tuple[str, str]]:
+    """The (name, label) pairs that people's comments give."""
+    for table in tables:
+        for name, comment in [(table.name, table.comment), *((c.name, c.comment) for c in table.columns)]:
+            if written_by_people(comment):
+                yield name, _first_phrase(comment)
+
+
+def label_in(comment: str) -> str:
+    """The name that a person's comment gives, without its remarks; empty if it gives none."""
+    phrase = _first_phrase(comment) if written_by_people(comment) else ""
+    return phrase if 0 < len(words(phrase)) <= LABEL_WORDS else ""
+
+
+def _first_phrase(comment: str) -> str:
+    return _REMARK.split(comment.strip(), maxsplit=1)[0].strip()
+
+
+def _choose(entries: Sequence[Entry], guess: Guess) -> Guess:
+    """The engine has learned all of these labels, so its order of them is the context's choice."""
+    counts = Counter(_key(entry.label) for entry in entries)
+    spelled = {_key(entry.label): entry.label for entry in reversed(entries)}
+    ranks = {_key(label): rank for rank, label in enumerate([guess.label, *guess.alternatives])}
+    best, *others = sorted(counts, key=lambda key: (ranks.get(key, len(ranks)), -counts[key]))
+    confidence = max(counts[best] / counts.total(), guess.confidence if ranks.get(best) == 0 else 0.0)
+    return Guess(spelled[best], round(confidence, 3), tuple(spelled[key] for key in others[:4]))
+
+
+def _key(name: str) -> str:
+    """Letter case and separators do not make another name."""
+    return " ".join(words(name)) or name
+
+
+def _dotted(parts: Sequence[str]) -> str:
+    """With a dot before each part, so that `endswith` compares whole parts."""
+    return "".join(f".{part}" for part in parts).casefold()

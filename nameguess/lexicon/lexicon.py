@@ -1,0 +1,115 @@
+"""What the lattice knows about words, as `training.lexicon` saved it."""
+
+import gzip
+import json
+import re
+import zipfile
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from math import inf, log
+from pathlib import Path
+
+import marisa_trie
+import numpy as np
+
+from nameguess.errors import NameguessError, first_line
+from nameguess.lexicon.ngrams import UNKNOWN, NGrams
+from nameguess.lexicon.reading import Kind, Reading
+from nameguess.lexicon.shortening import Shortening
+
+WORDS, ARRAYS, SHORTS = "words.json.gz", "arrays.npz", "shorts.marisa"
+LONGEST_WORD = 24
+_KINDS = list(Kind)
+
+
+class Lexicon:
+    def __init__(self, folder: Path) -> None:
+        words = json.loads(gzip.decompress((folder / WORDS).read_bytes()))
+        with np.load(folder / ARRAYS, allow_pickle=False) as file:
+            arrays = dict(file)
+        self.ngrams = NGrams(words["tokens"], arrays)
+        self.shortening = Shortening(words["shortening"])
+        self._lemmas: dict[str, str] = words["lemmas"]
+        self.fillers: list[Reading] = [self.reading("", (w,), Kind.OMITTED, p) for w, p in words["fillers"].items()]
+        self.foreign_fillers = frozenset(words["foreign_fillers"])
+        self.value_affinities, self.topics = arrays["value_affinities"], arrays["topics"]
+        self._letter_pairs: dict[str, float] = words["letter_pairs"]
+        self._phrases = ["", *words["phrases"]]
+        self._shorts = marisa_trie.Trie().load(str(folder / SHORTS))
+        self._starts = np.concatenate([[0], np.cumsum(arrays["reading_counts"], dtype=np.int64)])
+        self._readings = arrays["reading_phrases"], arrays["reading_kinds"], arrays["reading_channels"]
+        self._promises = arrays["promises"].astype(np.float64)
+        self.readings = lru_cache(maxsize=2**15)(self._stored_readings)
+
+    def reading(self, short: str, words: tuple[str, ...], kind: Kind, channel: float) -> Reading:
+        tokens = tuple(map(self.ngrams.token, words))
+        cost = channel
+        for i in range(1, len(tokens)):
+            cost += self.ngrams.log_probability(tokens[i - 2] if i > 1 else UNKNOWN, tokens[i - 1], tokens[i])
+        return Reading(short, words, kind, channel, tokens, self.ngrams.unigrams[tokens[0]], cost)
+
+    def hint(self, short: str, words: tuple[str, ...], kind: Kind, promise: float) -> Reading:
+        """A reading that context vouches for: it has the given promise, however rare its words are elsewhere."""
+        return self.reading(short, words, kind, promise - self.reading(short, words, kind, 0.0).promise)
+
+    def promise(self, short: str) -> float:
+        """The promise of the best stored reading, without the work of making the readings."""
+        row = self._shorts.get(short)
+        return -inf if row is None else self._promises.item(row)
+
+    def kind(self, piece: str) -> Kind:
+        """What a piece is if it is left alone."""
+        if not piece.isascii():
+            return Kind.FOREIGN
+        if piece in self.ngrams.unigrams or not piece.isalpha():
+            return Kind.INTACT
+        return next((reading.kind for reading in self.readings(piece) if reading.words[0] == piece), Kind.UNKNOWN)
+
+    def lemma(self, word: str) -> str:
+        return self._lemmas.get(word, word)
+
+    def singular(self, word: str) -> str:
+        return self.lemma(word) if word.endswith("s") else word
+
+    def unexplained(self, letters: str) -> Reading:
+        """Letters left alone: the more they look like a word, the likelier."""
+        spelling = sum(self._letter_pairs[a + b] for a, b in pairwise(f" {letters} "))
+        return self.reading(letters, (letters,), Kind.UNKNOWN, spelling)
+
+    def unusual_readings(self, short: str) -> list[Reading]:
+        """Common words that the rules allow for `short`, though it is too odd a form of them to be stored."""
+        words = re.findall(f"(?m)^{'.*?'.join(short)}.*", self._by_initial.get(short[0], ""))[:6]
+        channels = {word: log(0.2) + self.shortening.log_probability(short, word) for word in words if word != short}
+        return [self.reading(short, (word,), Kind.SHORTENED, channel) for word, channel in channels.items()]
+
+    @cached_property
+    def _by_initial(self) -> dict[str, str]:
+        """The words under each letter, one a line, the most common first."""
+        lines: dict[str, list[str]] = {}
+        for token in self.ngrams.unigrams:
+            lines.setdefault(token[0], []).append(token)
+        return {initial: "\n".join(words[:800]) for initial, words in lines.items()}
+
+    def _stored_readings(self, short: str) -> list[Reading]:
+        """The most promising first."""
+        row = self._shorts.get(short)
+        if row is None:
+            return []
+        span = slice(self._starts.item(row), self._starts.item(row + 1))
+        return [
+            self.reading(short, tuple((self._phrases[phrase] or short).split()), _KINDS[kind], channel)
+            for phrase, kind, channel in zip(*(column[span].tolist() for column in self._readings), strict=True)
+        ]
+
+
+def load_lexicon(folder: Path) -> Lexicon:
+    """Kept in memory until the folder changes, so that repeated calls pay for it once."""
+    try:
+        return _load(folder, (folder / ARRAYS).stat().st_mtime_ns)
+    except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile) as error:
+        raise NameguessError(f"{folder}: cannot read the lexicon: {first_line(error)}") from error
+
+
+@lru_cache(maxsize=2)
+def _load(folder: Path, version: int) -> Lexicon:
+    return Lexicon(folder)

@@ -1,0 +1,45 @@
+"""An edge of the word lattice."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+
+class Kind(IntEnum):
+    INTACT = 0
+    """A word, a number, or an acronym that labels keep."""
+    RARE = 1
+    """A word or a proper name that is too rare to be guessed from a short form."""
+    FOREIGN = 2
+    UNKNOWN = 3
+    """Letters that nothing explains, left alone."""
+    SHORTENED = 4
+    LISTED = 5
+    """A conventional short form, found in a lookup or in real pairs."""
+    OMITTED = 6
+    """A small word that the name leaves out."""
+    NEARBY = 7
+    """Words from the table's own name, or from another table's."""
+    TAUGHT = 8
+    """From the glossary, or from the schema's comments."""
+
+
+@dataclass(slots=True, eq=False)
+class Reading:
+    """Some letters of a name, and the words that they may stand for."""
+
+    short: str
+    words: tuple[str, ...]
+    kind: Kind
+    channel: float
+    """log P(short | words)"""
+    tokens: tuple[str, ...]
+    """The words as the n-grams know them."""
+    unigram: float
+    """log P(the first token)"""
+    cost: float
+    """What it adds to a path in any context: `channel`, and the n-gram score of the tokens after the first."""
+
+    @property
+    def promise(self) -> float:
+        """Its score out of context."""
+        return self.unigram + self.cost

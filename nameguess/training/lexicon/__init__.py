@@ -1,0 +1,1 @@
+"""Learn what the word lattice knows from readable headers and from real abbreviations."""

@@ -1,0 +1,66 @@
+"""A corpus's headers as the sentences of a language model."""
+
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator, Mapping
+from math import log
+
+from nameguess.lexicon.alignment import Link
+from nameguess.lexicon.ngrams import NUMBER, UNKNOWN
+from nameguess.lexicon.values import value_kind
+from nameguess.rules.splitting import words
+from nameguess.schema.table import Table
+from nameguess.training.lexicon.ngrams import Name
+
+LONGEST_NAME = 9
+SOURCE_WEIGHTS = {"written": 2.0, "socrata_us": 2.0}
+"""Sources that are closest to the names that users bring count double."""
+
+
+class Headers:
+    def __init__(self, corpus: Iterable[tuple[str, Table]]) -> None:
+        self._tables = [
+            (source, tuple(words(table.name)), [(tuple(words(c.name)), value_kind(c)) for c in table.columns])
+            for source, table in corpus
+        ]
+        self._tokens: dict[Name, Name] = {}
+
+    def word_counts(self) -> Counter[str]:
+        """In how many distinct names each string stands."""
+        return Counter(word for name in self._names() for word in set(name))
+
+    def read_as_tokens(self, vocabulary: Container[str], conventions: Mapping[Link, float]) -> None:
+        """Spell out the short forms that have one usual reading (`amt`, `#`); the others become unknown words."""
+        readings: dict[str, dict[str, float]] = defaultdict(dict)
+        for (short, full), count in conventions.items():
+            readings[short][full] = count
+        usual = {
+            short: full.split()
+            for short, counts in readings.items()
+            for full, count in counts.items()
+            if count >= max(2.0, 0.6 * sum(counts.values())) and (short not in vocabulary or short == "no")
+        }
+
+        def tokens(word: str) -> list[str]:
+            return usual.get(word) or [NUMBER if word[0].isdigit() else word if word in vocabulary else UNKNOWN]
+
+        names = self._names() | {title for _, title, _ in self._tables}
+        self._tokens = {name: tuple(token for word in name for token in tokens(word)) for name in names}
+
+    def weights(self) -> dict[Name, float]:
+        """A source that repeats a name in a thousand tables says little more than one that has it twice."""
+        seen = Counter((source, self._tokens[name]) for source, _, columns in self._tables for name, _ in columns)
+        weights: dict[Name, float] = defaultdict(float)
+        for (source, name), count in sorted(seen.items()):
+            if len(name) <= LONGEST_NAME and 2 * name.count(UNKNOWN) < len(name) + 1 and name:
+                weights[name] += SOURCE_WEIGHTS.get(source, 1.0) * (1 + log(count))
+        return weights
+
+    def with_value_kinds(self) -> Iterator[tuple[Name, int]]:
+        return ((self._tokens[name], kind) for _, _, columns in self._tables for name, kind in columns if kind is not None)
+
+    def by_table(self) -> Iterator[set[str]]:
+        for _, title, columns in self._tables:
+            yield {token for name in (title, *(name for name, _ in columns[:60])) for token in self._tokens[name]}
+
+    def _names(self) -> set[Name]:
+        return {name for _, _, columns in self._tables for name, _ in columns}
