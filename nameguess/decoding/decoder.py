@@ -18,6 +18,11 @@ from nameguess.rules.tokens import TokenAutomaton
 from nameguess.schema.expansion import Guess
 from nameguess.schema.table import Table
 
+UNTUNED = 0.2
+"""What the probabilities of a model without an adapter are worth: it copies the name, and is sure of its copy."""
+
+_STRAY = " .,:;*`'\""
+
 
 @dataclass(frozen=True)
 class AnyText:
@@ -29,7 +34,7 @@ class AnyText:
     def step(self, state: bool, token: int) -> bool | None:
         spellings = self.vocabulary.in_labels
         spelling = spellings[token] if token < len(spellings) else None
-        return state or bool(spelling.strip(b" .")) if spelling else None
+        return state or bool(spelling.strip(_STRAY.encode())) if spelling else None
 
     def accepting(self, state: bool) -> bool:
         return state
@@ -68,7 +73,7 @@ class Decoder:
                 finished = yield from search.run(self._settings)
             written = [sequence(tree, beam.node, root) for beam in finished]
             labels = [(self._vocabulary.text(path), beam.score) for path, beam in zip(written, finished, strict=True)]
-            guesses.append(_best(labels) if labels else as_it_is(name))
+            guesses.append(_best(labels, 1.0 if self._model.tuned else UNTUNED) if labels else as_it_is(name))
             chosen = written[0] if written else self._encode(f" {one_field(name)}")[: _limit(name)]
             root = tree.add(chosen + self._separator, root)[-1]
         return guesses
@@ -88,17 +93,21 @@ class Decoder:
         return list(self._model.tokenizer.encode(text, add_special_tokens=first, split_special_tokens=True))
 
 
+def clean_label(text: str) -> str:
+    return one_field(text).strip(_STRAY)
+
+
 def _limit(name: str) -> int:
     """The most tokens in a label. One letter can stand for a Chinese character of three tokens."""
     return 8 + 3 * min(len(name), NAME_LENGTH)
 
 
-def _best(labels: list[tuple[str, float]]) -> Guess:
+def _best(labels: list[tuple[str, float]], trust: float) -> Guess:
     """The confidence is the probability that the model gives the label, in any spelling that the search met."""
     spellings: dict[str, str] = {}
     probabilities: dict[str, float] = defaultdict(float)
     for text, score in labels:
-        label = one_field(text).rstrip(" .")
+        label = clean_label(text)
         probabilities[spellings.setdefault(label.casefold(), label)] += math.exp(score)
     best, *others = probabilities
-    return Guess(best, min(probabilities[best], 1.0), tuple(others[:4]))
+    return Guess(best, trust * min(probabilities[best], 1.0), tuple(others[:4]))

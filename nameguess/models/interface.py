@@ -20,6 +20,8 @@ class LanguageModel(Protocol):
     tokenizer: Any
     context: int
     """The longest sequence it reads, in tokens."""
+    tuned: bool
+    """Whether it has an adapter that may know the table prompt."""
     batch_size: int
     """How many trees to ask about at once."""
 

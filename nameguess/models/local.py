@@ -21,6 +21,7 @@ class LocalModel:
 
     def __init__(self, folder: ModelFolder, dtype: torch.dtype | None = None) -> None:
         self.tokenizer = load_tokenizer(folder.base)
+        self.tuned = bool(folder.adapter) and "table" in (folder.prompts or ("table",))
         shared = load_model(folder, dtype) if dtype else load_model(folder)
         config = shared.config.get_text_config()
         kinds = set(getattr(config, "layer_types", None) or ())
@@ -30,14 +31,16 @@ class LocalModel:
         self._model = copy.deepcopy(shared, {id(held): held for held in chain(shared.parameters(), shared.buffers())})
         self._model.set_attn_implementation(tree_attention.NAME)
         self.context: int = getattr(config, "sliding_window", None) or config.max_position_embeddings
+        heads = config.num_attention_heads
+        self._sharing = heads // (getattr(config, "num_key_value_heads", None) or heads)
         self._caches: WeakKeyDictionary[TokenTree, TreeCache] = WeakKeyDictionary()
 
     @torch.inference_mode()
     def next_tokens(self, queries: Sequence[Query], top: int) -> list[list[Choices]]:
-        device = self._model.device
+        dtype, device = self._model.dtype, self._model.device
         growths, tokens, positions, read = [], list[int](), list[int](), list[int]()
         for tree, nodes in queries:
-            growth = self._caches.setdefault(tree, TreeCache()).grow(tree, self._model.dtype, device)
+            growth = self._caches.setdefault(tree, TreeCache()).grow(tree, self._sharing, dtype, device)
             growths.append(growth)
             read += [len(tokens) + node - growth.start for node in nodes]
             tokens += tree.tokens[growth.start :]

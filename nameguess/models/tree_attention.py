@@ -24,13 +24,14 @@ class TreeCache:
         self._ancestors: list[int] = []  # for each node, a bit for itself and for each ancestor
         self._layers: dict[torch.nn.Module, torch.Tensor] = {}
 
-    def grow(self, tree: TokenTree, dtype: torch.dtype, device: torch.device) -> "Growth":
+    def grow(self, tree: TokenTree, sharing: int, dtype: torch.dtype, device: torch.device) -> "Growth":
+        """The nodes that are new in `tree`. `sharing` is how many attention heads share their keys."""
         start, end = len(self._ancestors), len(tree)
         for node, parent in enumerate(tree.parents[start:], start):
             self._ancestors.append(1 << node | (0 if parent == ROOT else self._ancestors[parent]))
         packed = b"".join(bits.to_bytes(end // 8 + 1, "little") for bits in self._ancestors[start:])
         rows = np.frombuffer(packed, np.uint8).reshape(end - start, -1)
-        sees = np.unpackbits(rows, axis=1, count=end, bitorder="little")
+        sees = np.unpackbits(rows, axis=1, count=end, bitorder="little").repeat(sharing, axis=0)
         mask = torch.from_numpy(np.where(sees, np.float32(0), np.float32("-inf")))
         return Growth(self, start, end, mask.to(device, dtype))
 
@@ -67,14 +68,17 @@ def _attend(
     scaling: float | None = None,
     **unused: Any,
 ) -> tuple[torch.Tensor, None]:
+    # Heads that share keys are read as more rows of one head, which is nearly twice as fast for a few nodes.
+    _, heads, nodes, size = query.shape
+    sharing = heads // key.shape[1]
+    rows = query.unflatten(1, (-1, sharing)).transpose(2, 3).flatten(2, 3)
     sizes = [growth.end - growth.start for growth in growths]
+    parts = rows.split([sharing * count for count in sizes], 2), torch.cat([key, value]).split(sizes, 2)
     outputs = []
-    for growth, asking, new in zip(
-        growths, query.split(sizes, 2), torch.cat([key, value]).split(sizes, 2), strict=True
-    ):
+    for growth, asking, new in zip(growths, *parts, strict=True):
         keys, values = growth.cache.store(layer, new, growth.start, growth.end).chunk(2)
-        outputs.append(scaled_dot_product_attention(asking, keys, values, growth.mask, scale=scaling, enable_gqa=True))
-    return torch.cat(outputs, 2).transpose(1, 2).contiguous(), None
+        outputs.append(scaled_dot_product_attention(asking, keys, values, growth.mask, scale=scaling))
+    return torch.cat(outputs, 2).unflatten(2, (nodes, sharing)).transpose(1, 2).reshape(1, nodes, heads, size), None
 
 
 AttentionInterface.register(NAME, _attend)

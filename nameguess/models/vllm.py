@@ -9,7 +9,6 @@ from nameguess.models.folder import ModelFolder
 from nameguess.models.interface import Choices, Query, sequence
 from nameguess.models.loading import load_tokenizer
 from nameguess.models.server import Server, Unanswered
-from nameguess.models.tree import TokenTree
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 
@@ -27,6 +26,7 @@ class VllmModel:
         if not base.get("root") or not base.get("max_model_len"):
             raise NameguessError(f"the server at {server.url} is not vLLM: try --engine openai")
         self.name: str = card["id"]
+        self.tuned = card is not base
         self.context: int = base["max_model_len"] - 1
         try:
             self.tokenizer = load_tokenizer(base["root"])

@@ -48,10 +48,8 @@ class TokenAutomaton:
         except UnicodeDecodeError:
             return None
         states = self._automaton.read(state.states, text)
-        if states & ~state.states:
-            idle = 0
-        else:  # only a token that completes a character can idle
-            idle = state.idle + bool(text if used == len(data) else text.strip())
+        inside_character = used < len(data) and not text.strip()
+        idle = 0 if states & ~state.states else state.idle + (not inside_character)
         if not states or idle >= self._idle_threshold or not text.isprintable():
             return None
         return State(states, data[used:], idle)
