@@ -1,0 +1,1 @@
+"""Prefect flows: which stage follows which. `python -m flows --help`"""

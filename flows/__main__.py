@@ -1,0 +1,84 @@
+"""Run a flow from the command line. Its settings are checked before Prefect is even imported."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from nameguess.cli import Reporting
+from nameguess.cli.results import print_rows
+
+Command = Callable[..., None]
+
+_force_option = click.option("--force", multiple=True, metavar="STAGE", help="Do this stage again, finished or not.")
+
+
+def _profile_options(default: str) -> Callable[[Command], Command]:
+    profile = click.option("--profile", default=default, show_default=True, help="A profile's name, or a TOML file.")
+    settings = click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="Change one setting.")
+    return lambda command: profile(settings(command))
+
+
+@click.group(cls=Reporting, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+def main() -> None:
+    """Run a flow: on the server of `make up` if it is running, and else with an embedded one."""
+
+
+@main.command()
+@_profile_options("demo")
+@_force_option
+def pipeline(**parameters: Any) -> None:
+    """Run every stage, from a corpus to a scored and published model."""
+    scores, published = _run_training("pipeline", parameters)
+    print_rows(scores)
+    click.echo(f"\n{published.verdict}\nTry it: nameguess expand FILE --model {published.folder}")
+
+
+@main.command()
+@_profile_options("demo")
+@_force_option
+def prepare(**parameters: Any) -> None:
+    """Run the stages that need no GPU: fetch, clean, lookup, translate and lexicon."""
+    _run_training("prepare", parameters)
+
+
+@main.command()
+@_profile_options("demo")
+@_force_option
+def evaluate(**parameters: Any) -> None:
+    """Score the current model and the shipped one."""
+    print_rows(_run_training("evaluate", parameters))
+
+
+@main.command()
+@_profile_options("catalog")
+def catalog(**parameters: Any) -> None:
+    """Label the new and changed columns of the configured sources."""
+    from flows.settings import load_catalog
+
+    load_catalog(**parameters)
+    _connect()
+    from flows.catalog import catalog
+
+    print_rows(catalog(**parameters))
+
+
+def _run_training(name: str, parameters: dict[str, Any]) -> Any:
+    from flows.settings import load_profile
+
+    load_profile(name, **parameters)
+    _connect()
+    from flows import training
+
+    return getattr(training, name)(**parameters)
+
+
+def _connect() -> None:
+    from infra.services import connect
+    from nameguess.store.database import Store
+
+    connect(Store())
+
+
+if __name__ == "__main__":
+    main(prog_name="python -m flows")

@@ -1,0 +1,30 @@
+"""Turn a flow's parameters into checked settings, without Prefect."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from nameguess.catalog.settings import CatalogSettings
+from nameguess.errors import NameguessError
+from nameguess.training.pipeline.loading import load_settings
+from nameguess.training.pipeline.profile import Profile, check_forced
+from nameguess.training.pipeline.sources import check_inputs
+
+PROFILES = Path(__file__).with_name("profiles")
+
+
+def load_profile(flow: str, profile: str, settings: Sequence[str], force: Sequence[str]) -> Profile:
+    loaded = load_settings(Profile, _path(profile), settings)
+    check_forced(loaded, force)
+    check_inputs(loaded, flow)
+    return loaded
+
+
+def load_catalog(profile: str, settings: Sequence[str]) -> CatalogSettings:
+    return load_settings(CatalogSettings, _path(profile), settings)
+
+
+def _path(profile: str) -> Path:
+    shipped = {path.stem: path for path in sorted(PROFILES.glob("*.toml"))}
+    if profile not in shipped and not Path(profile).is_file():
+        raise NameguessError(f"there is no such profile: name a TOML file, or one of {', '.join(shipped)}")
+    return shipped.get(profile, Path(profile))

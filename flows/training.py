@@ -1,0 +1,102 @@
+"""From a corpus to a tuned, scored and published model."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from prefect import flow
+from prefect.deployments import run_deployment
+
+from flows.settings import load_profile
+from nameguess.store.database import Row
+from nameguess.training.pipeline import preparing, tuning
+from nameguess.training.pipeline.fingerprints import Data
+from nameguess.training.pipeline.profile import DATASETS, Profile
+from nameguess.training.pipeline.publishing import Publication, current_model
+from nameguess.training.pipeline.scoring import score
+from nameguess.training.pipeline.sources import Sources
+from nameguess.training.pipeline.systems import compared_systems, default_engine
+from nameguess.training.pipeline.workspace import Workspace
+from tasks.runs import recorded
+from tasks.stages import complete, publish, results
+
+
+@dataclass(frozen=True)
+class Prepared:
+    sources: Sources
+    cleaned: Data
+    pairs: Data
+    entries: dict[str, Data]
+    lexicon: Data
+
+
+@flow
+def pipeline(
+    profile: str = "demo", settings: tuple[str, ...] = (), force: tuple[str, ...] = ()
+) -> tuple[list[Row], Publication]:
+    """Run every stage that is not finished yet, from fetching to publishing."""
+    config = load_profile("pipeline", profile, settings, force)
+    with recorded(profile, config, force) as work:
+        ready = _prepare(work, config)
+        sources, cleaned = ready.sources, ready.cleaned
+
+        generator = complete(work, tuning.generator(work, config, ready.pairs))
+        entries = ready.entries | {"candidates": complete(work, tuning.candidates(config, generator, cleaned))}
+        for scheme in config.schemes:
+            sources.made[f"@{scheme}"] = complete(work, preparing.dataset(work, config, scheme, cleaned, entries))
+        tests = sources.labelled(config.evaluation.tests, "test")
+        fitting = sources.labelled(config.publish.fusion, "test")
+
+        adapters: dict[str, Data] = {
+            name: complete(work, tuning.lora(work, config, name, sources.labelled(sets)))
+            for name, sets in config.adapters.items()
+        }
+        model = complete(work, tuning.fusion(work, adapters[config.publish.adapter], ready.lexicon, fitting))
+
+        for system in compared_systems(work, config, adapters, model):
+            for name, test in tests.items():
+                complete(work, score(system, name, test))
+        published = publish(work, config, model, sources.whole(config.publish.validation))
+        return results(work), published
+
+
+@flow
+def prepare(profile: str = "demo", settings: tuple[str, ...] = (), force: tuple[str, ...] = (), then: str = "") -> None:
+    """Run the stages that need no GPU. `then` names a deployment that goes on from there, on its own queue."""
+    config = load_profile("prepare", profile, settings, force)
+    with recorded(profile, config, force) as work:
+        _prepare(work, config)
+    if then:
+        run_deployment(then, parameters={"profile": profile, "settings": settings}, timeout=0, as_subflow=False)
+
+
+@flow
+def evaluate(profile: str = "demo", settings: tuple[str, ...] = (), force: tuple[str, ...] = ()) -> list[Row]:
+    """Score the current model and the shipped one on the profile's fixed labelled sets."""
+    config = load_profile("evaluate", profile, settings, force)
+    with recorded(profile, config, force) as work:
+        fixed = [name for name in config.evaluation.tests if name not in DATASETS]
+        sources = _fetch(work, config, [*fixed, config.publish.validation])
+        tests = sources.labelled(fixed) | {"validation": sources.whole(config.publish.validation)}
+        version, current = current_model(work)
+        for system in [current] if version == "shipped" else [current, default_engine(work, "shipped", None)]:
+            for name, test in tests.items():
+                complete(work, score(system, name, test))
+        return results(work)
+
+
+def _prepare(work: Workspace, config: Profile) -> Prepared:
+    inputs = config.inputs
+    sources = _fetch(work, config, [*inputs.corpus, inputs.word_pairs, *config.labelled_sets])
+    pairs = sources.files(inputs.word_pairs)
+    cleaned = complete(work, preparing.clean(config, sources.files(*inputs.corpus)))
+    entries: dict[str, Data] = {
+        "lookup": complete(work, preparing.lookup(work, config, cleaned)),
+        "translations": complete(work, preparing.translate(work, config, cleaned)),
+    }
+    lexicon = complete(work, preparing.lexicon(work, config, cleaned, pairs, sources.labelled(inputs.labelled)))
+    return Prepared(sources, cleaned, pairs, entries, lexicon)
+
+
+def _fetch(work: Workspace, config: Profile, names: Iterable[str]) -> Sources:
+    public = [name for name in dict.fromkeys(names) if name in preparing.FETCHERS]
+    return Sources(work, {name: complete(work, preparing.fetch(work, config, name)) for name in public})

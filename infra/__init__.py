@@ -1,0 +1,1 @@
+"""Start and configure Prefect on this machine. `python -m infra --help`"""

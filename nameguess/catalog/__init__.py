@@ -1,0 +1,1 @@
+"""Keep the labels of whole databases up to date, doing only what has changed."""

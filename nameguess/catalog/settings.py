@@ -1,0 +1,68 @@
+"""Which sources the catalog scans, and how it labels them."""
+
+import os
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, PositiveInt, model_validator
+
+from nameguess.errors import NameguessError
+from nameguess.expansion.engine import EngineOptions
+from nameguess.schema.readers.options import ReadOptions
+from nameguess.training.pipeline.cluster import DaskSettings
+from nameguess.training.settings import Settings
+
+
+class Source(Settings):
+    name: str = Field(min_length=1)
+    location: str | None = None
+    """Anything that `nameguess expand` reads, except a URL with a password."""
+    url_variable: str | None = Field(None, pattern=r"^[A-Za-z_]\w*$")
+    """The environment variable that holds the URL."""
+    schemas: tuple[str, ...] = ()
+    tables: tuple[str, ...] = ()
+    dialect: str | None = None
+    encoding: str | None = None
+    sample: bool = True
+
+    @model_validator(mode="after")
+    def _check_place(self) -> Self:
+        if bool(self.location) == bool(self.url_variable):
+            raise ValueError("give either location or url_variable")
+        return self
+
+    def address(self) -> str:
+        """It may hold a password: never log or store it."""
+        if address := self.location or os.environ.get(self.url_variable or ""):
+            return address
+        raise NameguessError(f"{self.url_variable} is not set: export it before `make up`, or where the flow runs")
+
+    def read_options(self) -> ReadOptions:
+        return ReadOptions(self.encoding, self.dialect, self.schemas, self.tables, self.sample)
+
+
+class CatalogSettings(Settings):
+    sources: tuple[Source, ...] = Field(min_length=1)
+    engine: str = "local"
+    model: str | None = None
+    decoder: str | None = None
+    url: str | None = None
+    send_values: bool = False
+    glossary: str | None = None
+    batch_columns: PositiveInt = 5000
+    """A Dask task takes whole tables until it has this many columns."""
+    dask: DaskSettings = Field(default_factory=DaskSettings)
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        if len({source.name for source in self.sources}) < len(self.sources):
+            raise ValueError("sources: two have the same name")
+        if self.glossary and not Path(self.glossary).is_file():
+            raise ValueError(f"glossary: {self.glossary} is not a file")
+        self.engine_options()
+        return self
+
+    def engine_options(self) -> EngineOptions:
+        """A model folder is pinned, so that a promotion during the run does not change it."""
+        model = str(Path(self.model).resolve()) if self.model and Path(self.model).is_dir() else self.model
+        return EngineOptions(self.engine, model, self.decoder, self.url, self.send_values)

@@ -1,0 +1,53 @@
+"""The Dask cluster: an existing one, or one on this machine for as long as there is work."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from pydantic import Field, PositiveInt
+
+from nameguess.errors import NameguessError
+from nameguess.training.settings import Settings
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+
+class DaskSettings(Settings):
+    scheduler: str | None = Field(
+        default_factory=lambda: os.environ.get("NAMEGUESS_DASK_SCHEDULER") or None, pattern=r"^((tcp|tls)://)?\S+:\d+$"
+    )
+    """The address of an existing scheduler."""
+    workers: PositiveInt | None = None
+    """The local cluster's processes: by default, one per core."""
+    shared_folder: str | None = None
+    """A path or fsspec URL for downloads and shards, where the workers cannot reach the working folder."""
+
+
+@contextmanager
+def dask_client(settings: DaskSettings, most_workers: int | None = None) -> Iterator["Client"]:
+    from dask.system import CPU_COUNT
+    from distributed import Client
+
+    if settings.scheduler:
+        try:
+            client = Client(settings.scheduler, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise NameguessError(
+                f"no Dask scheduler answers at {settings.scheduler}: start it, or unset dask.scheduler"
+            ) from error
+    else:
+        client = Client(
+            n_workers=min(filter(None, [settings.workers or CPU_COUNT, most_workers])),
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            memory_limit=0,
+            silence_logs=logging.ERROR,
+            set_as_default=False,
+        )
+    with client:
+        yield client

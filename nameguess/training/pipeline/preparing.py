@@ -1,0 +1,123 @@
+"""The stages that need no language model on this machine, each with what it depends on."""
+
+from collections.abc import Callable
+from typing import Any
+
+from nameguess.training.cleaning.cleaned import TABLES, corpus_headers, corpus_words, read_cleaned
+from nameguess.training.cleaning.run import clean_corpus
+from nameguess.training.datasets.build import build_dataset
+from nameguess.training.datasets.files import read_dataset
+from nameguess.training.datasets.schemes import Scheme
+from nameguess.training.fetch import fetch_city, fetch_gittables, fetch_word_pairs
+from nameguess.training.lookup import build_lookup, read_lookup
+from nameguess.training.pipeline.cluster import dask_client
+from nameguess.training.pipeline.fingerprints import Data
+from nameguess.training.pipeline.profile import CITY, GITTABLES, WIKIPEDIA, Profile
+from nameguess.training.pipeline.sources import read_lists, read_sets
+from nameguess.training.pipeline.workspace import Job, Stage, Workspace
+from nameguess.training.storage import exists, join, locate
+from nameguess.training.translation import translate_headers
+from nameguess.training.word_pairs import read_word_pairs
+
+FETCHERS = {GITTABLES: fetch_gittables, WIKIPEDIA: fetch_word_pairs, CITY: fetch_city}
+ENTRIES = "entries.json"
+"""The output of the lookup, the translation and the generator."""
+
+_SCHEMES = {  # the probability that each reads, and the stages whose entries it draws from
+    "rule": ("", ()),
+    "rtdg": ("p_sub", ("lookup", "candidates")),
+    "non_subsequence": ("p_lookup", ("lookup",)),
+    "pinyin": ("p_pinyin", ("translations",)),
+    "conventional": ("", ("candidates",)),
+}
+
+
+def fetch(workspace: Workspace, profile: Profile, name: str) -> Stage:
+    target = join(profile.dask.shared_folder or workspace.store.folder, "downloads", name[1:])
+    used = {"zenodo_url", "limit"} if name == GITTABLES else {"github_api_url", "github_raw_url"}
+    return Stage(
+        "fetch",
+        name[1:],
+        lambda job: {"files": FETCHERS[name](target, profile.fetch, job.progress)},
+        profile.fetch.model_dump(include=used) | {"target": target},
+        is_intact=lambda report: all(map(exists, report["files"])),
+    )
+
+
+def clean(profile: Profile, corpus: Data) -> Stage:
+    def build(job: Job) -> dict[str, Any]:
+        shared = profile.dask.shared_folder
+        target = join(shared, "cleaning", job.folder.name) if shared else job.scratch
+        with dask_client(profile.dask) as client:
+            report = clean_corpus(corpus.locations, target, profile.clean, client, job.progress)
+        system, path = locate(target)
+        system.get_file(join(path, TABLES), str(job.out / TABLES))
+        system.rm(path, recursive=True)
+        return report.model_dump()
+
+    return Stage("clean", "", build, profile.clean.model_dump(exclude={"files_per_shard"}), {"corpus": corpus})
+
+
+def lookup(workspace: Workspace, profile: Profile, cleaned: Data) -> Stage:
+    def build(job: Job) -> dict[str, Any]:
+        report = _ask(workspace, profile, job, build_lookup, corpus_words(cleaned.path))
+        entries = read_lookup(job.out / ENTRIES)
+        job.keep("lookups", [{"word": word, "short": short} for word in entries for short in entries[word]])
+        return report
+
+    return Stage("lookup", "", build, _asked(profile), {"cleaned": cleaned, "shipped": workspace.shipped("lookups")})
+
+
+def translate(workspace: Workspace, profile: Profile, cleaned: Data) -> Stage:
+    def build(job: Job) -> dict[str, Any]:
+        return _ask(workspace, profile, job, translate_headers, corpus_headers(cleaned.path))
+
+    return Stage("translate", "", build, _asked(profile), {"cleaned": cleaned})
+
+
+def dataset(workspace: Workspace, profile: Profile, scheme: Scheme, cleaned: Data, entries: dict[str, Data]) -> Stage:
+    probability, drawn = _SCHEMES[scheme]
+    used = {name: entries[name] for name in drawn}
+
+    def build(job: Job) -> dict[str, Any]:
+        files = {name: data.path / ENTRIES for name, data in used.items()}
+        report = build_dataset(scheme, cleaned.path, job.out, profile.datasets, **files, progress=job.progress)
+        for split in ("train", "test"):
+            tables = read_dataset(job.out / f"{split}.jsonl") if getattr(report, f"{split}_tables") else []
+            rows = [
+                {"split": split, "table_number": number, "table_name": labelled.table.name}
+                | {"position": position, "column_name": name, "label": label}
+                for number, labelled in enumerate(tables)
+                for position, (name, label) in enumerate(zip(labelled.table.names, labelled.labels, strict=True))
+            ]
+            job.keep("datasets", rows, split)
+        return report.model_dump()
+
+    settings = profile.datasets.model_dump(exclude={other for other, _ in _SCHEMES.values()} - {probability})
+    inputs = {"cleaned": cleaned, "shipped": workspace.shipped("lookups"), **used}
+    return Stage("dataset", scheme, build, settings, inputs)
+
+
+def lexicon(workspace: Workspace, profile: Profile, cleaned: Data, pairs: Data, labelled: dict[str, Data]) -> Stage:
+    def build(job: Job) -> dict[str, Any]:
+        from nameguess.training.lexicon.build import build_lexicon
+
+        word_pairs = [pair for location in pairs.locations for pair in read_word_pairs(location)]
+        corpus = read_cleaned(cleaned.path, "train")
+        build_lexicon(corpus, job.out, word_pairs, read_lists(lists.locations), read_sets(*labelled.values()))
+        return {"bytes": sum(file.stat().st_size for file in job.out.rglob("*"))}
+
+    lists = workspace.data(*profile.inputs.lists)
+    inputs = {"cleaned": cleaned, "pairs": pairs, "lists": lists, "shipped": workspace.shipped("lookups", "written")}
+    return Stage("lexicon", "", build, inputs=inputs | {f"labelled {name}": data for name, data in labelled.items()})
+
+
+def _ask(workspace: Workspace, profile: Profile, job: Job, ask: Callable[..., Any], items: list[str]) -> dict[str, Any]:
+    """All runs share the answers and take turns at asking, so that nothing is paid for twice."""
+    with workspace.store.lock("answers"):
+        answers = workspace.store.folder / "answers"
+        return dict(ask(items, job.out / ENTRIES, answers, profile.openai, job.progress).model_dump())
+
+
+def _asked(profile: Profile) -> dict[str, Any]:
+    return profile.openai.model_dump(exclude={"concurrency", "retries"}) if profile.openai.url else {}

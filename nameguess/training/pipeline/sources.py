@@ -1,0 +1,102 @@
+"""Find the data that a profile's settings name, and check it before any work starts."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from urllib.parse import urlsplit
+
+from nameguess.errors import NameguessError
+from nameguess.evaluation.labelled import LabelledTable
+from nameguess.training.datasets.files import read_dataset
+from nameguess.training.pipeline.fingerprints import Data
+from nameguess.training.pipeline.profile import DATASETS, Profile
+from nameguess.training.pipeline.workspace import Output, Workspace
+from nameguess.training.storage import files_under, reading
+from nameguess.training.word_pairs import read_word_pairs
+
+
+@dataclass(frozen=True)
+class Sources:
+    workspace: Workspace
+    made: dict[str, Output]
+    """By `@name`: the fetches and data sets so far."""
+
+    def files(self, *names: str) -> Data:
+        return self.workspace.data(*(place for name in names for place in self._places(name)))
+
+    def labelled(self, names: Iterable[str], split: str = "train") -> dict[str, Data]:
+        """The sets by name. `split` picks the side of a data set; each file of a folder is a set of its own."""
+        sets: dict[str, Data] = {}
+        for name in names:
+            if name in DATASETS:
+                if not self.made[name].report[f"{split}_tables"]:
+                    raise NameguessError(f"{name} has no {split} table: use a larger corpus, or leave {name} out")
+                found = {name[1:]: [str(self.made[name].path / f"{split}.jsonl")]}
+            elif name in self.made:
+                found = {name[1:]: self._places(name)}
+            else:
+                found = {PurePath(key).with_suffix("").as_posix(): [url] for key, url in _set_files(name).items()}
+            for key, places in found.items():
+                sets[f"{name}:{key}" if key in sets else key] = self.workspace.data(*places)
+        return sets
+
+    def whole(self, name: str) -> Data:
+        """All the labelled files that `name` stands for, as one set."""
+        return self.files(*(place for data in self.labelled([name]).values() for place in data.locations))
+
+    def _places(self, name: str) -> list[str]:
+        return self.made[name].report["files"] if name in self.made else [name]
+
+
+def read_sets(*sets: Data) -> list[LabelledTable]:
+    return [table for data in sets for location in data.locations for table in read_dataset(location)]
+
+
+def read_lists(locations: Iterable[str]) -> list[tuple[str, str]]:
+    pairs = []
+    for file in (file for location in locations for file in files_under(location) if file.name.endswith(".tsv")):
+        with reading(file.url) as stream:
+            lines = (line.split("\t") for line in stream.read().decode("utf-8-sig", "replace").splitlines())
+        pairs += [(short, rest[0]) for short, *rest in lines if rest]
+    return pairs
+
+
+def check_inputs(profile: Profile, flow: str) -> None:
+    """Refuse a profile whose files, key or GPU are missing. Each flow answers only for what it uses."""
+    inputs, baseline = profile.inputs, profile.evaluation.baseline
+    if flow == "pipeline" and profile.needs_gpu:
+        import torch
+
+        if not torch.cuda.is_available():
+            raise NameguessError(
+                "this profile needs a GPU, and there is none: its CPU stages are `python -m flows prepare`"
+            )
+    measured = [profile.publish.validation, *profile.evaluation.tests]
+    for name in _paths(measured if flow == "evaluate" else profile.labelled_sets):
+        for url in _set_files(name).values():
+            read_dataset(url)
+    if flow == "evaluate":
+        return
+    for name in _paths([*inputs.corpus, *inputs.lists]):
+        if not files_under(name):
+            raise NameguessError(f"{name}: the folder is empty")
+    for name in _paths([inputs.word_pairs]):
+        read_word_pairs(name)
+    for base in (profile.lora.base, profile.generator.lora.base):
+        if (base.startswith(("/", ".", "~")) or base.count("/") > 1) and not Path(base).is_dir():
+            raise NameguessError(f"{base}: no such model folder")
+    for url in (profile.openai.url, baseline and baseline.url):
+        if url and urlsplit(url).hostname == "api.openai.com" and not os.environ.get("OPENAI_API_KEY"):
+            raise NameguessError(f"the profile names {url}: set OPENAI_API_KEY, or unset that url")
+
+
+def _paths(names: Iterable[str]) -> list[str]:
+    return [name for name in dict.fromkeys(names) if not name.startswith("@")]
+
+
+def _set_files(location: str) -> dict[str, str]:
+    files = files_under(location)
+    if not (sets := {f.name: f.url for f in files if len(files) == 1 or f.name.endswith((".jsonl", ".json"))}):
+        raise NameguessError(f"{location}: no labelled set (.jsonl) there")
+    return sets

@@ -1,0 +1,1 @@
+"""Prefect tasks: names, retries, progress and artifacts around one library call each."""
