@@ -1,0 +1,1 @@
+"""Chinese abbreviation dictionaries: from 北京大学 to 北大 (Zhang et al., 2012)."""

@@ -1,0 +1,1 @@
+"""What is learned from known pairs: candidates, their ranking and the confidence."""

@@ -1,0 +1,1 @@
+"""Chinese schemas: tell PinYin from English, and expand it."""

@@ -1,0 +1,91 @@
+"""One engine for schemas that mix English, PinYin and Chinese names."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from enum import Enum, auto
+from functools import cached_property
+
+from nameguess.expansion.chinese.language import pinyin_chances
+from nameguess.expansion.engine import Engine
+from nameguess.lexicon.chinese.letters import LetterOdds
+from nameguess.lexicon.chinese.script import has_chinese
+from nameguess.models.folder import ModelFolder
+from nameguess.schema.expansion import Guess
+from nameguess.schema.table import Table
+
+READABLE = 0.99
+"""The confidence in a name that is Chinese already."""
+
+
+class Script(Enum):
+    ENGLISH = auto()
+    PINYIN = auto()
+    CHINESE = auto()
+
+
+class Bilingual:
+    def __init__(
+        self,
+        english: Engine,
+        folder: ModelFolder,
+        examples: Sequence[tuple[str, str]] = (),
+        language: str = "auto",
+        *,
+        pinyin: bool = True,
+    ) -> None:
+        """Without `pinyin`, PinYin names go to `english` too: a language model that writes labels reads both."""
+        self._english, self._folder, self._language = english, folder, language if pinyin else "en"
+        self._examples = [(name, label) for name, label in examples if has_chinese(label)]
+
+    def guess(self, tables: Sequence[Table]) -> Iterator[list[Guess]]:
+        scripts = self.scripts(tables)
+        if all(script is Script.ENGLISH for row in scripts for script in row):
+            return self._english.guess(tables)
+        return self._merge(tables, scripts)
+
+    def scripts(self, tables: Sequence[Table]) -> list[list[Script]]:
+        """How each name is written."""
+        if self._language == "auto" and tables:
+            taught = frozenset(name.lower() for name, _ in self._examples)
+            chances = pinyin_chances(tables, self._letters, taught)
+            pinyin = [(row > 0.5).tolist() for row in chances]
+        else:
+            pinyin = [[self._language == "zh"] * len(table.columns) for table in tables]
+        return [[*map(_script, table.names, row)] for table, row in zip(tables, pinyin, strict=True)]
+
+    def _merge(self, tables: Sequence[Table], scripts: list[list[Script]]) -> Iterator[list[Guess]]:
+        pairs = list(zip(tables, scripts, strict=True))
+        english = [_only(table, row, Script.ENGLISH) for table, row in pairs if Script.ENGLISH in row]
+        pinyin = [_only(table, row, Script.PINYIN, Script.CHINESE) for table, row in pairs if Script.PINYIN in row]
+        from_english = self._english.guess(english) if english else iter(())
+        from_pinyin = self._pinyin.guess(pinyin) if pinyin else iter(())
+        for table, row in pairs:
+            answers = {
+                Script.ENGLISH: iter(next(from_english) if Script.ENGLISH in row else ()),
+                Script.PINYIN: iter(next(from_pinyin) if Script.PINYIN in row else ()),
+            }
+            guesses = []
+            for name, script in zip(table.names, row, strict=True):
+                guess = next(answers[Script.ENGLISH if script is Script.ENGLISH else Script.PINYIN], None)
+                guesses.append(guess if guess and script is not Script.CHINESE else Guess(name, READABLE))
+            yield guesses
+
+    @cached_property
+    def _letters(self) -> LetterOdds:
+        return LetterOdds(self._folder.part("chinese"))
+
+    @cached_property
+    def _pinyin(self) -> Engine:
+        from nameguess.expansion.chinese.ranking import ChineseRanker
+
+        return ChineseRanker.open(self._folder, self._examples)
+
+
+def _script(name: str, is_pinyin: bool) -> Script:
+    if name.isascii():
+        return Script.PINYIN if is_pinyin else Script.ENGLISH
+    return Script.CHINESE if has_chinese(name) else Script.ENGLISH
+
+
+def _only(table: Table, scripts: Sequence[Script], *wanted: Script) -> Table:
+    return replace(table, columns=tuple(c for c, script in zip(table.columns, scripts, strict=True) if script in wanted))

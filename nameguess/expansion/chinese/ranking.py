@@ -1,0 +1,93 @@
+"""The engine for PinYin names: propose, weigh in context, fuse."""
+
+from collections.abc import Iterator, Sequence
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+
+from nameguess.expansion.candidates import Candidates, Floats
+from nameguess.expansion.chinese.context import Context
+from nameguess.expansion.chinese.evidence import own_evidence
+from nameguess.expansion.chinese.proposals import ChineseProposer
+from nameguess.expansion.chinese.teaching import ChineseTeaching
+from nameguess.expansion.evidence import Features
+from nameguess.expansion.fusion import FUSION, Fusion, read_fusions
+from nameguess.expansion.ranking import batches
+from nameguess.lexicon.chinese.lexicon import ChineseLexicon
+from nameguess.lexicon.chinese.script import has_chinese
+from nameguess.lexicon.lattice import Path
+from nameguess.lexicon.lexicon import load_lexicon
+from nameguess.models.folder import ModelFolder
+from nameguess.rules.splitting import pieces
+from nameguess.schema.expansion import Guess
+from nameguess.schema.table import Table
+
+ROUNDS = 2
+"""How often the columns hear each other's beliefs."""
+SIGNALS = ["known name", "common name", "initials", "whole syllables", "lone characters", "latin", "english"]
+SIGNALS += ["unknown", "spelling", "synonyms", "taught name", "often taught", "name suits table"]
+"""The features that also say whether the right label is likely to be among the candidates at all."""
+
+
+class Verdict(NamedTuple):
+    paths: list[Path]
+    """The best five."""
+    signals: dict[str, float]
+    """What the calibration reads."""
+
+
+class ChineseRanker:
+    def __init__(self, lexicon: ChineseLexicon, fusion: Fusion, examples: Sequence[tuple[str, str]] = ()) -> None:
+        self._lexicon, self.fusion, self._teaching = lexicon, fusion, ChineseTeaching(lexicon, examples)
+        self._proposer = ChineseProposer(lexicon, self._teaching)
+
+    @classmethod
+    def open(cls, folder: ModelFolder, examples: Sequence[tuple[str, str]] = ()) -> "ChineseRanker":
+        lexicon = load_lexicon(folder.part("chinese"), ChineseLexicon)
+        return cls(lexicon, read_fusions(folder.part(f"chinese/{FUSION}"))["lexicon"], examples)
+
+    def guess(self, tables: Sequence[Table]) -> Iterator[list[Guess]]:
+        for schema in batches(tables):
+            candidates, features = self.weigh(schema)
+            found = verdicts(candidates, features, self.fusion.score(features))
+            for table in schema:
+                next(found)  # the table's own name
+                yield [self._decide(name, next(found)) for name in table.names]
+
+    def weigh(self, tables: Sequence[Table]) -> tuple[Candidates, Features]:
+        candidates = Candidates([self._proposer.propose(table) for table in tables])
+        names = [path.words for path in candidates.paths]
+        features = own = own_evidence(candidates, names, self._lexicon, self._teaching)
+        context = Context(candidates, names, self._lexicon.memory)
+        for _ in range(ROUNDS):
+            scores = self.fusion.score(dict.fromkeys(self.fusion.weights, 0.0) | features)
+            features = own | context.evidence(candidates.softmax(scores), own)
+        return candidates, features
+
+    def _decide(self, name: str, verdict: Verdict) -> Guess:
+        label, *others = dict.fromkeys(_render(name, path) for path in verdict.paths)
+        return Guess(label, round(self.fusion.confidence(verdict.signals), 3) if verdict.paths[0].words else 0.0, tuple(others))
+
+
+def verdicts(candidates: Candidates, features: Features, scores: Floats) -> Iterator[Verdict]:
+    """One for each column."""
+    order, shares = np.lexsort((-scores, candidates.column_of_path)).tolist(), candidates.softmax(scores)
+    for column, start in zip(candidates.columns, candidates.first_paths.tolist(), strict=True):
+        best = order[start : start + min(len(column.paths), 5)]
+        share, signals = shares.item(best[0]), {name: features[name].item(best[0]) for name in SIGNALS}
+        length = signals["initials"] + signals["whole syllables"] + 1
+        signals |= {"bias": 1.0, "share": log(share), "lead": -log(1.005 - share)}
+        signals |= {"fluency": features["characters"].item(best[0]) / length, "in full": signals["whole syllables"] / length}
+        yield Verdict([candidates.paths[i] for i in best], signals)
+
+
+def _render(name: str, path: Path) -> str:
+    """Short Latin parts are acronyms (用户ID), and longer ones stay as written. A name that is not read stays whole."""
+    if not any(map(has_chinese, path.words)) or not name.isascii():
+        return name.upper() if name.lower() == "id" else name
+    written, label = {piece.lower(): piece for piece in pieces(name)}, ""
+    for word in path.words:
+        apart = label[-1:].isdigit() and word.isdigit()
+        label += "_" * apart + (word.upper() if len(word) <= 3 else written.get(word, word))
+    return label

@@ -1,0 +1,1 @@
+"""The lattice that reads PinYin as Chinese words."""

@@ -1,0 +1,1 @@
+"""Build the Chinese lexicon, and fit its weights."""
