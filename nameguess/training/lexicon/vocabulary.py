@@ -37,7 +37,7 @@ def build_vocabulary(in_headers: Counter[str], trusted: set[str]) -> Vocabulary:
     trusted |= {form for form, acronym in acronyms().items() if acronym.kept and form.isalnum() and form[0].isalpha()}
     candidates = {word for word, f in english.items() if f >= 5e-7} | set(filter(_plain, in_headers))
     words = trusted | {word for word in candidates if _is_word(word, english.get(word, 0.0), in_headers[word])}
-    words -= {word for word in words - trusted if any(re.sub(a, b, word) in words - {word} for a, b in _BRITISH)}
+    words -= {word for word in words - trusted if words & {re.sub(a, b, word) for a, b in _BRITISH} - {word}}
     words |= set("abcdefghijklmnopqrstuvwxyz")
 
     kept = {
