@@ -5,9 +5,9 @@ from itertools import tee
 from math import log
 
 from nameguess.expansion.fusion import Fusion
-from nameguess.expansion.prompts import answer, listing_windows, scoring_windows
 from nameguess.expansion.shortlist import Shortlist
 from nameguess.models.folder import ModelFolder
+from nameguess.models.prompts import answer, listing_windows, scoring_windows
 from nameguess.models.scoring import Question, Scorer
 from nameguess.schema.table import Table
 

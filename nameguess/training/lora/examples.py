@@ -8,7 +8,7 @@ import numpy as np
 
 from nameguess.decoding.prompt import completion, table_windows
 from nameguess.evaluation.labelled import LabelledTable
-from nameguess.expansion.prompts import answer, scoring_windows
+from nameguess.models.prompts import answer, scoring_windows
 from nameguess.models.tree import TokenTree
 
 _KEYS = ("input_ids", "parents", "sources", "targets")
