@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from nameguess.expansion.engine import DECODERS, ENGINES, EngineOptions
+from nameguess.expansion.engine import DECODERS, ENGINES, LANGUAGES, EngineOptions
 
 _ENGINE_OPTIONS = [
     click.option(
@@ -22,6 +22,13 @@ _ENGINE_OPTIONS = [
         "--decoder",
         type=click.Choice(DECODERS, case_sensitive=False),
         help="Make the language model write the labels itself.",
+    ),
+    click.option(
+        "--language",
+        type=click.Choice(LANGUAGES, case_sensitive=False),
+        default="auto",
+        show_default=True,
+        help="Read every name as English (en) or as PinYin (zh), or decide for each.",
     ),
     click.option("--url", metavar="URL", help="The server's address, for vllm and openai."),
     click.option("--send-values", is_flag=True, help="Let sample values go to a server on another machine."),

@@ -26,6 +26,7 @@ class EngineOptions:
     decoder: str | None = None
     url: str | None = None
     send_values: bool = False
+    language: str = "auto"
 
     def __post_init__(self) -> None:
         remote = self.engine in ("vllm", "openai")
@@ -33,6 +34,8 @@ class EngineOptions:
             raise NameguessError(f"unknown engine {self.engine!r}: choose from {', '.join(ENGINES)}")
         if self.decoder not in (None, *DECODERS):
             raise NameguessError(f"unknown decoder {self.decoder!r}: choose from {', '.join(DECODERS)}")
+        if self.language not in LANGUAGES:
+            raise NameguessError(f"unknown language {self.language!r}: choose from {', '.join(LANGUAGES)}")
         if self.decoder and self.engine not in ("local", "vllm"):
             raise NameguessError(f"--decoder works with --engine local or vllm, not {self.engine}")
         if self.url and not remote:

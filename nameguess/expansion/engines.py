@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from nameguess.expansion.chinese.bilingual import Bilingual
 from nameguess.expansion.engine import Engine, EngineOptions
 from nameguess.expansion.fusion import FUSION, Fusion, read_fusions
 from nameguess.expansion.labels import polish
 from nameguess.expansion.ranking import Ranker
 from nameguess.expansion.teaching import Teaching
 from nameguess.files import ASSETS
+from nameguess.lexicon.chinese.script import has_chinese
 from nameguess.lexicon.lexicon import load_lexicon
 from nameguess.models.folder import ModelFolder
 from nameguess.schema.expansion import Guess
@@ -25,8 +27,10 @@ def open_engine(options: EngineOptions, examples: Examples = (), baseline: bool 
         from nameguess.decoding.engines import open_decoder
 
         engine, model, decoder, url = options.engine, options.model, options.decoder, options.url
-        return _Polished(open_decoder(engine, model, decoder, url, options.send_values, first_reply=baseline))
-    return open_ranker(ModelFolder.open(options.model), examples, with_model=options.engine == "local")
+        writer = open_decoder(engine, model, decoder, url, options.send_values, first_reply=baseline)
+        return Bilingual(_Polished(writer), None)
+    folder, english = ModelFolder.open(options.model), [pair for pair in examples if not has_chinese(pair[1])]
+    return Bilingual(open_ranker(folder, english, options.engine == "local"), folder, examples, options.language)
 
 
 def open_ranker(folder: ModelFolder, examples: Examples = (), with_model: bool = False) -> Ranker:

@@ -26,6 +26,7 @@ def expand(
     decoder: str | None = None,
     url: str | None = None,
     send_values: bool = False,
+    language: str = "auto",
     glossary: Glossary = None,
     encoding: str | None = None,
     dialect: str | None = None,
@@ -41,7 +42,7 @@ def expand(
     file, or a dictionary from names to labels. The other options are those of `nameguess expand`. An input that
     cannot be read raises `NameguessError`, unless `on_error` takes it.
     """
-    options = EngineOptions(engine, None if model is None else str(model), decoder, url, send_values)
+    options = EngineOptions(engine, None if model is None else str(model), decoder, url, send_values, language)
     entries = glossary_entries(glossary, encoding)
     found = read_tables(source, ReadOptions(encoding, dialect, schemas, tables, sample), on_error)
     return [column for table in expand_tables(found, options, entries, progress) for column in table.columns]
@@ -87,6 +88,6 @@ def expand_tables(
 def _name_guesses(tables: Sequence[Table], options: EngineOptions, examples: Examples) -> list[Guess]:
     """The tables' own names go to the lexicon whatever the engine: models are tuned on column names."""
     names = list(dict.fromkeys(table.name for table in tables))
-    engine = open_engine(EngineOptions("lexicon", options.model), examples)
+    engine = open_engine(EngineOptions("lexicon", options.model, language=options.language), examples)
     guesses = dict(zip(names, engine.guess([Table.from_rows("", [name]) for name in names]), strict=True))
     return [guesses[table.name][0] for table in tables]

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from nameguess.lexicon.chinese.script import has_chinese, name_in_comment
 from nameguess.rules.splitting import words
 from nameguess.schema.comments import written_by_people
 from nameguess.schema.expansion import Guess
@@ -58,7 +59,8 @@ def label_in(comment: str) -> str:
 
 
 def _first_phrase(comment: str) -> str:
-    return _REMARK.split(comment.strip(), maxsplit=1)[0].strip()
+    phrase = _REMARK.split(comment.strip(), maxsplit=1)[0].strip()
+    return name_in_comment(comment) if has_chinese(phrase) else phrase
 
 
 def _choose(entries: Sequence[Entry], guess: Guess) -> Guess:

@@ -25,16 +25,10 @@ class Script(Enum):
 
 class Bilingual:
     def __init__(
-        self,
-        english: Engine,
-        folder: ModelFolder,
-        examples: Sequence[tuple[str, str]] = (),
-        language: str = "auto",
-        *,
-        pinyin: bool = True,
+        self, english: Engine, folder: ModelFolder | None, examples: Sequence[tuple[str, str]] = (), language: str = "auto"
     ) -> None:
-        """Without `pinyin`, PinYin names go to `english` too: a language model that writes labels reads both."""
-        self._english, self._folder, self._language = english, folder, language if pinyin else "en"
+        """Without a `folder`, PinYin names go to `english` too: a language model that writes labels reads both."""
+        self._english, self._folder, self._language = english, folder or ModelFolder(), language if folder else "en"
         self._examples = [(name, label) for name, label in examples if has_chinese(label)]
 
     def guess(self, tables: Sequence[Table]) -> Iterator[list[Guess]]:

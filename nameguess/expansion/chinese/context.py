@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nameguess.expansion.candidates import Candidates, Floats, Indices, combined, numbering, owners
+from nameguess.expansion.candidates import Candidates, Floats, Indices, _owners, combined, numbering
 from nameguess.expansion.evidence import Features
 from nameguess.lexicon.chinese.memory import NAME, PAIR, WORD, Memory, terms
 
@@ -22,7 +22,7 @@ class Context:
         numbers, spellings = numbering(), numbering()
         of_name = {name: [numbers[term] for term in terms(name)] for name in dict.fromkeys(names)}
         used = np.array([number for name in names for number in of_name[name]], np.intp)
-        self._path = owners([len(of_name[name]) for name in names])
+        self._path = _owners([len(of_name[name]) for name in names])
         cells, self._cell = np.unique(c.column_of_path[self._path] * len(numbers) + used, return_inverse=True)
         self._column, self._term = np.divmod(cells, len(numbers))
         self._rows = memory.rows(numbers)[self._term]

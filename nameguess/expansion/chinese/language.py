@@ -5,12 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from nameguess.expansion.candidates import owners
 from nameguess.lexicon.chinese.letters import LetterOdds
 from nameguess.lexicon.chinese.script import has_chinese
 from nameguess.schema.table import Table
-
-LANGUAGES = ("auto", "en", "zh")
 
 PINYIN_SHARE, STRAY_SHARE = 0.8, 1e-4
 """The share of PinYin names in a Chinese table, and in an English one."""
@@ -25,7 +22,7 @@ TRUST = 0.8
 def pinyin_chances(tables: Sequence[Table], letters: LetterOdds, taught: frozenset[str] = frozenset()) -> list[NDArray[np.float64]]:
     """For each table, the probability that each of its names is PinYin. `taught` names have Chinese labels."""
     names = [name for table in tables for name in table.names]
-    table_of = owners([len(table.columns) for table in tables])
+    table_of = np.repeat(np.arange(len(tables)), [len(table.columns) for table in tables])
     odds = (TRUST * letters.of(names)).clip(-30, 30)
     if taught:
         odds += CHINESE_TEXT * np.array([name.lower() in taught for name in names])

@@ -13,11 +13,10 @@ from nameguess.expansion.chinese.proposals import ChineseProposer
 from nameguess.expansion.chinese.teaching import ChineseTeaching
 from nameguess.expansion.evidence import Features
 from nameguess.expansion.fusion import FUSION, Fusion, read_fusions
-from nameguess.expansion.ranking import batches
-from nameguess.lexicon.chinese.lexicon import ChineseLexicon
+from nameguess.expansion.ranking import _batches
+from nameguess.lexicon.chinese.lexicon import ChineseLexicon, load_chinese_lexicon
 from nameguess.lexicon.chinese.script import has_chinese
 from nameguess.lexicon.lattice import Path
-from nameguess.lexicon.lexicon import load_lexicon
 from nameguess.models.folder import ModelFolder
 from nameguess.rules.splitting import pieces
 from nameguess.schema.expansion import Guess
@@ -44,11 +43,11 @@ class ChineseRanker:
 
     @classmethod
     def open(cls, folder: ModelFolder, examples: Sequence[tuple[str, str]] = ()) -> "ChineseRanker":
-        lexicon = load_lexicon(folder.part("chinese"), ChineseLexicon)
+        lexicon = load_chinese_lexicon(folder.part("chinese"))
         return cls(lexicon, read_fusions(folder.part(f"chinese/{FUSION}"))["lexicon"], examples)
 
     def guess(self, tables: Sequence[Table]) -> Iterator[list[Guess]]:
-        for schema in batches(tables):
+        for schema in _batches(tables):
             candidates, features = self.weigh(schema)
             found = verdicts(candidates, features, self.fusion.score(features))
             for table in schema:

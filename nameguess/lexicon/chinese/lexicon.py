@@ -11,14 +11,15 @@ from nameguess.lexicon.chinese.letters import LetterOdds
 from nameguess.lexicon.chinese.memory import Memory
 from nameguess.lexicon.chinese.segmentation import segment
 from nameguess.lexicon.chinese.spelling import Speller
-from nameguess.lexicon.lexicon import ARRAYS, WORDS
+from nameguess.lexicon.lexicon import ARRAYS, WORDS, Lexicon
 from nameguess.lexicon.ngrams import END, START, UNKNOWN, NGrams
-from nameguess.lexicon.reading import Reader
 
 CHARACTERS = "characters.npz"
 
 
-class ChineseLexicon(Reader):
+class ChineseLexicon:
+    reading, hint = Lexicon.reading, Lexicon.hint
+
     def __init__(self, folder: Path) -> None:
         words = json.loads(gzip.decompress((folder / WORDS).read_bytes()))
         with np.load(folder / ARRAYS, allow_pickle=False) as file, np.load(folder / CHARACTERS) as character_file:
@@ -43,3 +44,7 @@ class ChineseLexicon(Reader):
         known = self._characters.unigrams
         tokens = [c if c in known else UNKNOWN for word in words for c in ((word,) if word.isascii() else word)]
         return sum(map(self._character_step, [START, START, *tokens], [START, *tokens], [*tokens, END]))
+
+
+def load_chinese_lexicon(folder: Path) -> ChineseLexicon:
+    return ChineseLexicon(folder)
