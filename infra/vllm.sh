@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Start a vLLM server on loopback for `nameguess expand --engine vllm`.
 #
-#   infra/vllm.sh BASE_MODEL [ADAPTER_FOLDER] [vllm serve options...]
+#   infra/vllm.sh BASE_MODEL [MODEL_FOLDER] [vllm serve options...]
 #
 # vLLM and Prefect cannot share an environment, so the first run installs vLLM into one of its own.
 # VLLM_HOME is that environment, VLLM_PACKAGE what goes into it, and PORT the port.
 set -euo pipefail
 
-base=${1:?usage: infra/vllm.sh BASE_MODEL [ADAPTER_FOLDER] [vllm serve options...]}
+base=${1:?usage: infra/vllm.sh BASE_MODEL [MODEL_FOLDER] [vllm serve options...]}
 shift
 home=${VLLM_HOME:-${XDG_CACHE_HOME:-$HOME/.cache}/nameguess/vllm}
 
@@ -17,9 +17,14 @@ options=(--host 127.0.0.1 --port "${PORT:-8000}" --enable-prefix-caching --max-l
 if [[ $# -gt 0 && $1 != -* ]]; then
     adapter=$1
     shift
+    # The name tells a client on another machine which prompt to use.
+    name=nameguess
+    if [[ -f $adapter/nameguess.json ]]; then
+        name+=-$(python3 -c 'import json, sys; print(max(json.load(sys.stdin)["prompts"], default="table"))' <"$adapter/nameguess.json")
+    fi
     [[ -d $adapter/adapter ]] && adapter=$adapter/adapter
     [[ -f $adapter/adapter_config.json ]] || { echo "$adapter holds no PEFT adapter" >&2; exit 1; }
-    options+=(--enable-lora --max-lora-rank 64 --lora-modules "nameguess=$(realpath "$adapter")")
+    options+=(--enable-lora --max-lora-rank 64 --lora-modules "$name=$(realpath "$adapter")")
 fi
 
 if [[ ! -x $home/bin/vllm ]]; then

@@ -1,15 +1,18 @@
 """Greedy, beam and AutoBeam decoding of whole tables."""
 
-import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from nameguess.decoding.batching import run_batched
-from nameguess.decoding.guesses import as_it_is, by_table
+import numpy as np
+
+from nameguess.decoding.batching import run_batched, side_by_side
+from nameguess.decoding.confidence import Written, best_guess
+from nameguess.decoding.guesses import by_table
 from nameguess.decoding.prompt import NAME_LENGTH, SEPARATOR, Window, one_field, table_windows
-from nameguess.decoding.search import LabelSearch, Rule, Search, Settings
+from nameguess.decoding.search import Beam, LabelSearch, Rule, Search, Settings
 from nameguess.decoding.vocabulary import Vocabulary, vocabulary_of
+from nameguess.models import prompts
 from nameguess.models.interface import LanguageModel, sequence
 from nameguess.models.tree import TokenTree
 from nameguess.rules.automaton import Automaton
@@ -18,10 +21,10 @@ from nameguess.rules.tokens import TokenAutomaton
 from nameguess.schema.expansion import Guess
 from nameguess.schema.table import Table
 
-UNTUNED = 0.2
-"""What the probabilities of a model without an adapter are worth: it copies the name, and is sure of its copy."""
-
 _STRAY = " .,:;*`'\""
+
+_Labels = list[tuple[int, list[Written]]]
+"""Column positions, each with its labels."""
 
 
 @dataclass(frozen=True)
@@ -52,36 +55,72 @@ class Decoder:
         self._separator = self._encode(SEPARATOR)
 
     def guess(self, tables: Sequence[Table]) -> Iterator[list[Guess]]:
-        return by_table(
-            tables,
-            lambda table: table_windows(table, self._values, self._fits),
-            lambda windows: run_batched(map(self._decode, windows), self._model, self._settings.top),
-        )
+        proposals = self.propose(tables, (range(len(table.columns)) for table in tables))
+        for table, written in zip(tables, proposals, strict=True):
+            yield [best_guess(name, written[i], bool(self._model.prompts)) for i, name in enumerate(table.names)]
 
-    def _decode(self, window: Window) -> Search[list[Guess]]:
-        """Column by column, each after the best labels of those before it. All of it is one tree."""
-        if not self._fits(window):
-            return [as_it_is(name) for name in window.names]
-        tree, guesses = TokenTree(), []
+    def propose(
+        self, tables: Iterable[Table], positions: Iterable[Container[int]]
+    ) -> Iterator[dict[int, list[Written]]]:
+        """For each table, the labels of its columns at `positions`, best first. A column may get none."""
+        searches = map(self._searches, tables, positions)
+        return map(dict, by_table(searches, lambda stream: run_batched(stream, self._model, self._settings.top)))
+
+    def _searches(self, table: Table, wanted: Container[int]) -> list[Search[_Labels]]:
+        if not self._values:
+            table = replace(table, columns=tuple(replace(column, values=()) for column in table.columns))
+        if self._model.prompts and "table" not in self._model.prompts:
+            names = table.names
+            return [self._each_alone(window, names, wanted) for window in prompts.scoring_windows(table)]
+        return [self._in_turn(window, wanted) for window in table_windows(table, fits=self._fits)]
+
+    def _in_turn(self, window: Window, wanted: Container[int]) -> Search[_Labels]:
+        """The table prompt: each column follows the best labels of those before it."""
+        labels: _Labels = []
+        if not (any(position in wanted for position in window.positions) and self._fits(window)):
+            return [(position, []) for position in window.positions if position in wanted]
+        tree = TokenTree()
         root = tree.add(self._encode(window.prompt, first=True))[-1]
-        for number, name in enumerate(window.names, 1):
-            finished = []
-            if len(name) <= NAME_LENGTH and pieces(name):
-                last = self._constrained and number == len(window.names)
-                separators = self._vocabulary.last_separators if last else self._vocabulary.separators
-                search = LabelSearch(tree, root, self._rule(name), separators, _limit(name))
-                finished = yield from search.run(self._settings)
-            written = [sequence(tree, beam.node, root) for beam in finished]
-            labels = [(self._vocabulary.text(path), beam.score) for path, beam in zip(written, finished, strict=True)]
-            guesses.append(_best(labels, 1.0 if self._model.tuned else UNTUNED) if labels else as_it_is(name))
-            chosen = written[0] if written else self._encode(f" {one_field(name)}")[: _limit(name)]
-            root = tree.add(chosen + self._separator, root)[-1]
-        return guesses
+        for position, name in zip(window.positions, window.names, strict=True):
+            finished = yield from self._label(tree, root, name, last=position == window.positions[-1])
+            if position in wanted:
+                labels.append((position, self._written(tree, root, finished)))
+            chosen = sequence(tree, finished[0].node, root) if finished else self._encode(f" {one_field(name)}")
+            root = tree.add(chosen[: _limit(name)] + self._separator, root)[-1]
+        return labels
 
-    def _rule(self, name: str) -> Rule:
-        if self._constrained:
-            return TokenAutomaton(Automaton(name), self._vocabulary.in_labels)
-        return AnyText(self._vocabulary)
+    def _each_alone(self, window: prompts.Window, names: Sequence[str], wanted: Container[int]) -> Search[_Labels]:
+        """The scoring prompt: the columns share a context, which loses its last names if the model lacks room."""
+        questions = {i: self._encode(question) for i, question in window.questions.items() if i in wanted}
+        rooms = {i: self._model.context - len(question) - _limit(names[i]) for i, question in questions.items()}
+        tree, (*context, line_end) = TokenTree(), self._encode(window.context, first=True)
+
+        def column(i: int) -> Search[tuple[int, list[Written]]]:
+            if rooms[i] < 1:
+                return i, []
+            root = tree.add([*context[: rooms[i] - 1], line_end, *questions[i]])[-1]
+            return i, self._written(tree, root, (yield from self._label(tree, root, names[i])))
+
+        return (yield from side_by_side(tree, [column(i) for i in questions]))
+
+    def _label(self, tree: TokenTree, root: int, name: str, last: bool = False) -> Search[list[Beam]]:
+        """The `last` label of a table prompt may end at a full stop."""
+        if len(name) > NAME_LENGTH or not pieces(name):
+            return []
+        vocabulary = self._vocabulary
+        rule: Rule = TokenAutomaton(Automaton(name), vocabulary.in_labels) if self._constrained else AnyText(vocabulary)
+        separators = vocabulary.last_separators if last and self._constrained else vocabulary.separators
+        return (yield from LabelSearch(tree, root, rule, separators, _limit(name)).run(self._settings))
+
+    def _written(self, tree: TokenTree, root: int, finished: list[Beam]) -> list[Written]:
+        """Labels that differ only in letter case or in their tokens are one label."""
+        spellings: dict[str, str] = {}
+        scores: dict[str, list[float]] = defaultdict(list)
+        for beam in finished:
+            label = clean_label(self._vocabulary.text(sequence(tree, beam.node, root)))
+            scores[spellings.setdefault(label.casefold(), label)].append(beam.score)
+        pooled = (Written(label, min(float(np.logaddexp.reduce(each)), 0.0)) for label, each in scores.items())
+        return sorted(pooled, key=lambda written: -written.logprob)
 
     def _fits(self, window: Window) -> bool:
         answer = sum(_limit(name) + len(self._separator) for name in window.names)
@@ -100,14 +139,3 @@ def clean_label(text: str) -> str:
 def _limit(name: str) -> int:
     """The most tokens in a label. One letter can stand for a Chinese character of three tokens."""
     return 8 + 3 * min(len(name), NAME_LENGTH)
-
-
-def _best(labels: list[tuple[str, float]], trust: float) -> Guess:
-    """The confidence is the probability that the model gives the label, in any spelling that the search met."""
-    spellings: dict[str, str] = {}
-    probabilities: dict[str, float] = defaultdict(float)
-    for text, score in labels:
-        label = clean_label(text)
-        probabilities[spellings.setdefault(label.casefold(), label)] += math.exp(score)
-    best, *others = probabilities
-    return Guess(best, trust * min(probabilities[best], 1.0), tuple(others[:4]))

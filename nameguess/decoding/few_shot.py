@@ -39,7 +39,7 @@ class FewShot:
         self._chat, self._values, self._first_reply = chat, values, first_reply
 
     def guess(self, tables: Sequence[Table]) -> Iterator[list[Guess]]:
-        return by_table(tables, lambda table: table_windows(table, self._values), self._answer_all)
+        return by_table((table_windows(table, self._values) for table in tables), self._answer_all)
 
     def _answer_all(self, stream: Iterator[Window]) -> Iterator[list[Guess]]:
         windows, failures = list(stream), 0

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice, tee
+from typing import TypeVar
 
-from nameguess.decoding.prompt import Window
 from nameguess.schema.expansion import Guess
-from nameguess.schema.table import Table
 
 UNANSWERED = 0.05
 """The confidence of a name that comes back as it is, for want of a label."""
+
+Part = TypeVar("Part")
+Answer = TypeVar("Answer")
 
 
 def as_it_is(name: str, alternatives: Sequence[str] = ()) -> Guess:
@@ -16,12 +18,10 @@ def as_it_is(name: str, alternatives: Sequence[str] = ()) -> Guess:
 
 
 def by_table(
-    tables: Iterable[Table],
-    cut: Callable[[Table], list[Window]],
-    answer: Callable[[Iterator[Window]], Iterator[list[Guess]]],
-) -> Iterator[list[Guess]]:
-    """Have the windows of all tables answered as one stream, and join the answers up again."""
-    asked, expected = tee(map(cut, tables))
+    tables: Iterable[Sequence[Part]], answer: Callable[[Iterator[Part]], Iterator[list[Answer]]]
+) -> Iterator[list[Answer]]:
+    """Have the parts of all tables answered as one stream, and join the answers up again."""
+    asked, expected = tee(tables)
     answers = answer(chain.from_iterable(asked))
-    for windows in expected:
-        yield list(chain.from_iterable(islice(answers, len(windows))))
+    for parts in expected:
+        yield list(chain.from_iterable(islice(answers, len(parts))))

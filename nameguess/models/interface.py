@@ -10,7 +10,7 @@ Choices = list[tuple[int, float]]
 
 
 class Query(NamedTuple):
-    """Asks what follows some nodes of a tree. They are nodes added since that tree's last query."""
+    """Asks what follows some nodes of a tree."""
 
     tree: TokenTree
     nodes: list[int]
@@ -20,8 +20,8 @@ class LanguageModel(Protocol):
     tokenizer: Any
     context: int
     """The longest sequence it reads, in tokens."""
-    tuned: bool
-    """Whether it has an adapter that may know the table prompt."""
+    prompts: tuple[str, ...]
+    """What it was tuned on: `table`, `scoring`, both or nothing."""
     batch_size: int
     """How many trees to ask about at once."""
 

@@ -21,7 +21,7 @@ class LocalModel:
 
     def __init__(self, folder: ModelFolder, dtype: torch.dtype | None = None) -> None:
         self.tokenizer = load_tokenizer(folder.base)
-        self.tuned = bool(folder.adapter) and "table" in (folder.prompts or ("table",))
+        self.prompts = folder.prompts or (("table",) if folder.adapter else ())
         shared = load_model(folder, dtype) if dtype else load_model(folder)
         config = shared.config.get_text_config()
         kinds = set(getattr(config, "layer_types", None) or ())
@@ -40,7 +40,7 @@ class LocalModel:
         dtype, device = self._model.dtype, self._model.device
         growths, tokens, positions, read = [], list[int](), list[int](), list[int]()
         for tree, nodes in queries:
-            growth = self._caches.setdefault(tree, TreeCache()).grow(tree, self._sharing, dtype, device)
+            growth = self._caches.setdefault(tree, TreeCache()).grow(tree, min(nodes), self._sharing, dtype, device)
             growths.append(growth)
             read += [len(tokens) + node - growth.start for node in nodes]
             tokens += tree.tokens[growth.start :]

@@ -24,8 +24,9 @@ class TreeCache:
         self._ancestors: list[int] = []  # for each node, a bit for itself and for each ancestor
         self._layers: dict[torch.nn.Module, torch.Tensor] = {}
 
-    def grow(self, tree: TokenTree, sharing: int, dtype: torch.dtype, device: torch.device) -> "Growth":
-        """The nodes that are new in `tree`. `sharing` is how many attention heads share their keys."""
+    def grow(self, tree: TokenTree, first: int, sharing: int, dtype: torch.dtype, device: torch.device) -> "Growth":
+        """The nodes that are new in `tree`, and any from `first` on. `sharing` attention heads share their keys."""
+        del self._ancestors[first:]
         start, end = len(self._ancestors), len(tree)
         for node, parent in enumerate(tree.parents[start:], start):
             self._ancestors.append(1 << node | (0 if parent == ROOT else self._ancestors[parent]))

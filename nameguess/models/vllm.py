@@ -26,7 +26,7 @@ class VllmModel:
         if not base.get("root") or not base.get("max_model_len"):
             raise NameguessError(f"the server at {server.url} is not vLLM: try --engine openai")
         self.name: str = card["id"]
-        self.tuned = card is not base
+        self.prompts = () if card is base else _prompts(card)
         self.context: int = base["max_model_len"] - 1
         try:
             self.tokenizer = load_tokenizer(base["root"])
@@ -72,6 +72,13 @@ def _choose(cards: dict[str, Any], model: str | None) -> Any:
     if not fitting:
         raise NameguessError(f"the server does not serve {model or 'a model'}: it lists {', '.join(cards) or 'none'}")
     return fitting[0]
+
+
+def _prompts(adapter: Any) -> tuple[str, ...]:
+    """The adapter's name may say what it was tuned on, and so may its model folder, if that is on this machine."""
+    if adapter["id"].endswith("-scoring"):
+        return ("scoring",)
+    return ModelFolder.open(Path(adapter.get("root") or "").parent).prompts or ("table",)
 
 
 def _choices(logprobs: dict[str, float]) -> Choices:

@@ -14,7 +14,7 @@ class State(NamedTuple):
     unfinished: bytes = b""
     """The bytes so far of a character that the next token continues."""
     idle: int = 0
-    """How many tokens in a row have reached no new state."""
+    """How many tokens in a row have reached no new state. Spaces and parts of a character do not count."""
 
 
 class TokenAutomaton:
@@ -48,8 +48,7 @@ class TokenAutomaton:
         except UnicodeDecodeError:
             return None
         states = self._automaton.read(state.states, text)
-        inside_character = used < len(data) and not text.strip()
-        idle = 0 if states & ~state.states else state.idle + (not inside_character)
+        idle = 0 if states & ~state.states else state.idle + bool(text.strip())
         if not states or idle >= self._idle_threshold or not text.isprintable():
             return None
         return State(states, data[used:], idle)

@@ -9,6 +9,7 @@ from nameguess.decoding.engines import open_decoder
 from nameguess.decoding.guesses import UNANSWERED
 from nameguess.decoding.prompt import table_windows
 from nameguess.errors import NameguessError
+from nameguess.evaluation.labelled import LabelledTable
 from nameguess.models.folder import DEFAULT_BASE, ModelFolder
 from nameguess.models.interface import Query, sequence
 from nameguess.models.loading import load_model, load_tokenizer
@@ -19,6 +20,7 @@ from nameguess.models.vllm import VllmModel
 from nameguess.rules.automaton import stands_for
 from nameguess.schema.expansion import SURE
 from nameguess.schema.table import Table
+from nameguess.training.lora.examples import table_examples, tokenise
 from tests.models.loopback import Response, dead_url, reply, scripted, vllm_protocol
 
 TABLES = [
@@ -50,9 +52,10 @@ def model(request, adapter, tiny_server):
 
 
 def assert_same_as_plain(model, plain):
-    """Grows two trees by turns: a prompt, branches, a run long enough to outgrow the cache, and an older branch."""
+    """Grows two trees by turns: a prompt, branches, a run that outgrows the cache, an older branch, an old node."""
     trees = [TokenTree(), TokenTree()]
-    for branches, after in ([[5, 6, 7]], -1), ([[8], [9]], 2), ([[*range(20, 40)]], 3), ([[10, 11], [12, 13]], 4):
+    turns = ([[5, 6, 7]], -1), ([[8], [9]], 2), ([[*range(20, 40)]], 3), ([[10, 11], [12, 13]], 4), ([[20], [14]], 3)
+    for branches, after in turns:
         queries = [
             Query(tree, [tree.add([token + 50 * i for token in branch], after)[-1] for branch in branches])
             for i, tree in enumerate(trees)
@@ -66,7 +69,7 @@ def assert_same_as_plain(model, plain):
 
 
 def test_log_probabilities_are_the_plain_models(model, adapter):
-    assert model.tuned
+    assert model.prompts == ("table",)
     assert_same_as_plain(model, load_model(ModelFolder.open(adapter), torch.float32))
 
 
@@ -110,9 +113,9 @@ class Terse:
         return answers
 
 
-@pytest.mark.parametrize("kind", ["beam", "autobeam"])
-def test_a_table_does_not_depend_on_its_batch(model, kind):
-    model.batch_size = 2
+@pytest.mark.parametrize(("kind", "prompt"), [("beam", "table"), ("autobeam", "table"), ("autobeam", "scoring")])
+def test_a_table_does_not_depend_on_its_batch(model, kind, prompt):
+    model.batch_size, model.prompts = 2, (prompt,)
     decoder = Decoder(Terse(model), kind)
     for table, together in zip(TABLES, list(decoder.guess(TABLES)), strict=True):
         [alone] = decoder.guess([table])
@@ -123,7 +126,28 @@ def test_a_table_does_not_depend_on_its_batch(model, kind):
             assert kind == "beam" or stands_for(name, guess.label)
 
 
-def test_a_wide_table_is_cut_to_fit_the_model(model, monkeypatch):
+def test_a_proposal_does_not_depend_on_the_other_columns_asked_for(model):
+    model.prompts = ("scoring",)
+    table = Table.from_rows("t", ["e", "dt", "e", "r"], [["1", "2020-01-31", "1", "x"]])
+    terse = Terse(model)
+    [proposals] = Decoder(terse).propose([table], [{0, 2, 3}])
+    [[alone]] = (each.values() for each in Decoder(terse).propose([table], [{3}]))
+    assert list(proposals) == [0, 2, 3] and proposals[0] == proposals[2] != []
+    assert dict(alone) == pytest.approx(dict(proposals[3]), abs=1e-3)
+
+
+def test_the_scoring_prompt_is_the_one_that_adapters_are_tuned_on(model, orders, monkeypatch):
+    asked, ask = [], model.next_tokens
+    monkeypatch.setattr(model, "next_tokens", lambda queries, top: asked.extend(queries) or ask(queries, top))
+    model.prompts = ("scoring",)
+    list(Decoder(model, "greedy").guess([orders]))
+    [example] = table_examples(LabelledTable(orders, ("a", "b", "c")), ["scoring"])
+    context, branches = tokenise(example, model.tokenizer)
+    assert [sequence(asked[0].tree, node) for node in asked[0].nodes] == [context + each for each, _ in branches]
+
+
+@pytest.mark.parametrize("prompt", ["table", "scoring"])
+def test_a_wide_table_is_cut_to_fit_the_model(model, prompt, monkeypatch):
     lengths, ask = [], model.next_tokens
 
     def measuring(queries, top):
@@ -131,7 +155,7 @@ def test_a_wide_table_is_cut_to_fit_the_model(model, monkeypatch):
         return ask(queries, top)
 
     monkeypatch.setattr(model, "next_tokens", measuring)
-    model.context = 100
+    model.context, model.prompts = 100, (prompt,)
     table = Table.from_rows("wide", [*"aeinorstdlc", "名" * 90], [["some value"] * 12])
     [guesses] = Decoder(Terse(model)).guess([table])
     assert max(lengths) <= 100
@@ -164,6 +188,19 @@ def test_vllm_finds_a_model_by_name_or_folder(tiny_server, tiny_model, adapter):
         assert VllmModel(server, model).name == served
     with pytest.raises(NameguessError, match="does not serve other: it lists base, tuned"):
         VllmModel(server, "other")
+
+
+def test_vllm_learns_an_adapters_prompt_from_its_name_or_its_folder(tiny_model, tmp_path):
+    ModelFolder(tmp_path, str(tiny_model), ("scoring",)).save()
+    base = {"id": "base", "root": str(tiny_model), "max_model_len": 99}
+    elsewhere = tmp_path / "missing" / "adapter"
+    for name, root, prompt in [
+        ("nameguess-scoring", elsewhere, "scoring"),
+        ("mine", tmp_path / "adapter", "scoring"),
+        ("mine", elsewhere, "table"),
+    ]:
+        with scripted(Response({"data": [base, {"id": name, "root": str(root), "parent": "base"}]})) as server:
+            assert VllmModel(Server(server.url)).prompts == (prompt,)
 
 
 def test_vllm_problems_name_their_fix(tiny_model, orders):

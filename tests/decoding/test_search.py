@@ -20,7 +20,7 @@ from nameguess.schema.table import Table
 class Noise:
     """Scores that depend on nothing but the seed and the tokens so far."""
 
-    context, batch_size, tuned = 2048, 3, True
+    context, batch_size, prompts = 2048, 3, ("table",)
 
     def __init__(self, seed, tokens, tokenizer=None):
         self.seed, self.tokens, self.tokenizer = seed, tokens, tokenizer
@@ -43,10 +43,12 @@ def tokenizer(tiny_model):
     return load_tokenizer(str(tiny_model))
 
 
+@pytest.mark.parametrize("prompt", ["table", "scoring"])
 @pytest.mark.parametrize("seed", range(8))
-def test_whatever_the_scores_each_column_gets_one_label_that_its_automaton_accepts(seed, tokenizer):
+def test_whatever_the_scores_each_column_gets_one_label_that_its_automaton_accepts(seed, prompt, tokenizer):
     text = "Transaction number date 1 2 , | a.\n 姓名行 é _ x t n<|im_end|>"
     model = Noise(seed, sorted(set(tokenizer.encode(text))), tokenizer)
+    model.prompts = (prompt,)
     chance = random.Random(seed)
     pool = ["txn", "dt", "#", "a1", "n_1_2", "xm", "h", "é", "", "?", "a|n", "a\nt", "q9", "dt", "t" * 150]
     tables = [Table.from_rows("t", chance.choices(pool, k=width)) for width in (1, 12, 0, 5)]
@@ -112,3 +114,10 @@ class Script(Noise):
 def test_a_label_runs_to_its_separator_and_only_autobeam_is_constrained(kind, names, text, labels, tokenizer):
     [guesses] = Decoder(Script(text, tokenizer), kind).guess([Table.from_rows("t", names)])
     assert [guess.label for guess in guesses] == labels
+
+
+def test_a_name_keeps_the_punctuation_that_the_scoring_prompt_leaves_out(tokenizer):
+    model = Script(" price usd\n", tokenizer)
+    model.prompts = ("scoring",)
+    [[guess]] = Decoder(model).guess([Table.from_rows("t", ["Price (USD)"])])
+    assert guess.label == "Price (USD)" and guess.confidence > UNANSWERED

@@ -117,7 +117,8 @@ def vllm_protocol(base, adapter=None, max_logprobs=50):
             return failure(400, "too long")
         assert body["return_tokens_as_token_ids"] and body["max_tokens"] == 1 and body["temperature"] == 0
         with lock, torch.inference_mode():
-            logits = models[body["model"]](torch.tensor(body["prompt"]), logits_to_keep=1).logits[:, -1]
+            model = models[body["model"]]
+            logits = torch.cat([model(torch.tensor([each]), logits_to_keep=1).logits[0] for each in body["prompt"]])
         scores, tokens = (part.tolist() for part in logits.log_softmax(-1).topk(top))
         tops = [{f"token_id:{t}": s for t, s in zip(*row, strict=True)} for row in zip(tokens, scores, strict=True)]
         return Response({"choices": [{"index": i, "logprobs": {"top_logprobs": [top]}} for i, top in enumerate(tops)]})
