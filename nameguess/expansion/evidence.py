@@ -43,7 +43,12 @@ def _shape(c: Candidates, lexicon: Lexicon) -> Features:
         **{k.name.lower(): c.per_path(first & (kind == k)) for k in Kind if k != Kind.FOREIGN},
         "initials": c.per_path(changed & (letters == 1)),
         "lone letters": c.per_path(first & ~changed & c.by_reading(lambda r: len(r.short) == 1 and r.short.isalpha())),
-        "phrases": c.per_path(c.place_in_reading == 1),
+        "phrases": c.per_path((c.place_in_reading == 1) & (kind == Kind.LISTED)),
+        "nearby phrases": c.per_path((c.place_in_reading == 1) & (kind == Kind.NEARBY)),
+        "short acronyms": c.per_path(first & (kind == Kind.ACRONYM) & (letters < 3)),
+        "acronym's fame": c.per_path(first * (kind == Kind.ACRONYM) * c.by_reading(lambda r: max(lexicon.ngrams.unigrams.get(r.short, -16.0) + 16, 0) / 4)),
+        "long words changed": c.per_path(changed & is_word & (letters > 4)),
+        "rejoined": (pieces - c.per_path(first & (letters > 0))).clip(min=0),
         "words changed": c.per_path(changed & is_word),
         "joins": joins,
         "joins despite separators": joins * (pieces > 1),
@@ -64,12 +69,14 @@ def _is_plain(reading: Reading) -> bool:
 def _habits(c: Candidates, shape: Features, belief: Floats) -> Features:
     """Whether the table's other names, and the schema's, are abbreviated at all."""
     readable = c.per_column(belief * shape["unchanged"])
-    overall = (readable.sum() - readable + 1) / (len(readable) + 1)
+    overall = (readable.sum() - readable + 0.25) / len(readable)
     others = np.bincount(c.table_of_column, readable)[c.table_of_column] - readable
     share = ((others + 3 * overall) / (np.bincount(c.table_of_column)[c.table_of_column] + 2))[c.column_of_path]
     return {
         "unchanged among readable": share * shape["unchanged"],
         "changes among readable": share * shape["changes"],
+        "clipped among readable": share * shape["clipped"],
+        "words changed among readable": share * shape["words changed"],
         "joins among readable": share * shape["joins"],
     }
 

@@ -10,6 +10,7 @@ from nameguess.lexicon.lattice import Lattice, Path
 from nameguess.lexicon.lexicon import Lexicon
 from nameguess.lexicon.reading import Kind, Reading
 from nameguess.rules.splitting import words
+from nameguess.rules.subsequence import is_subsequence
 from nameguess.schema.table import Column, Table
 
 LONGEST_NAME = 200
@@ -17,6 +18,9 @@ LONGEST_NAME = 200
 
 OWN_PHRASE, OWN_WORD, OTHER_TABLE = -4.5, -6.0, -8.0
 """The promise of letters that are the initials of words in the table's name, or of another table's name."""
+
+ECHO = -6.0
+"""The log-probability of a word that the table spells out elsewhere."""
 
 Hints = Mapping[str, list[Reading]]
 
@@ -42,6 +46,7 @@ class Proposer:
         self._lexicon, self._teaching = lexicon, teaching
         self._search = lru_cache(maxsize=2**14)(Lattice(lexicon).search)
         self._hint = lru_cache(maxsize=2**16)(lexicon.hint)
+        self._echo = lru_cache(maxsize=2**16)(self._find_echo)
 
     def propose(self, tables: Sequence[Table]) -> list[TableProposal]:
         titles = [self._spelled_out(table.name) for table in tables]
@@ -51,6 +56,7 @@ class Proposer:
     def _table(self, table: Table, title: tuple[str, ...], others: Hints) -> TableProposal:
         own = self._from_title(title)
         names = [tuple(words(column.name)) for column in table.columns]
+        spelled_out = self._spelled_out_words([title, *names])
         foreign = self._is_foreign([piece for pieces in names for piece in pieces], 0.3)
         columns = []
         for column, pieces in zip(table.columns, names, strict=True):
@@ -58,7 +64,7 @@ class Proposer:
                 paths = [Path(0.0, tuple(self._lexicon.reading(p, (p,), Kind.FOREIGN, 0.0) for p in pieces))]
             else:
                 referenced = self._from_title(self._spelled_out(column.references))
-                paths = self._paths(pieces, referenced, own, others)
+                paths = self._paths(pieces, referenced, own, others, self._echoes(pieces, spelled_out))
             columns.append(Proposal(column, pieces, paths))
         return TableProposal(table, title, columns)
 
@@ -72,8 +78,36 @@ class Proposer:
         if not name:
             return ()
         readings = self._paths(tuple(words(name[:LONGEST_NAME])))[0].readings
-        spelled = (word for r in readings if r.kind != Kind.UNKNOWN and len(r.short) > 1 for word in r.words)
+        known = (r for r in readings if r.kind != Kind.UNKNOWN and len(r.short) > 1)
+        spelled = (word for r in known for word in ((r.short,) if self._is_word(r.short) else r.words))
         return tuple(word for word in spelled if word.isascii() and word.isalpha())[:10]
+
+    def _is_word(self, piece: str) -> bool:
+        return len(piece) > 2 and self._lexicon.kind(piece) in (Kind.INTACT, Kind.RARE, Kind.CLIPPED)
+
+    def _spelled_out_words(self, names: Iterable[Sequence[str]]) -> dict[str, list[str]]:
+        """By initial, the first few long words that a table has in full."""
+        by_initial = defaultdict(list)
+        for piece in dict.fromkeys(piece for pieces in names for piece in pieces):
+            if len(piece) > 4 and len(by_initial[piece[0]]) < 12 and piece.isalpha() and self._is_word(piece):
+                by_initial[piece[0]].append(self._lexicon.singular(piece))
+        return by_initial
+
+    def _echoes(self, pieces: Sequence[str], spelled_out: Mapping[str, list[str]]) -> Hints:
+        """`res` in a table that says `restaurant`."""
+        found = ((piece, self._echo(piece, word)) for piece in pieces for word in spelled_out.get(piece[0], ()))
+        echoes = defaultdict(list)
+        for piece, reading in found:
+            if reading:
+                echoes[piece].append(reading)
+        return echoes
+
+    def _find_echo(self, piece: str, word: str) -> Reading | None:
+        if not 1 < len(piece) < len(word) or not is_subsequence(piece, word):
+            return None
+        promise = ECHO + self._lexicon.shortening.log_probability(piece, word)
+        stored = (r.promise for r in self._lexicon.readings(piece) if r.words == (word,))
+        return self._hint(piece, (word,), Kind.NEARBY, promise) if promise > max(stored, default=-18.0) + 2 else None
 
     def _from_title(self, title: tuple[str, ...]) -> Hints:
         singular = (*title[:-1], self._lexicon.singular(title[-1])) if title else ()

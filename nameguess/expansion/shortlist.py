@@ -13,7 +13,7 @@ from nameguess.expansion.proposals import Proposal
 from nameguess.lexicon.lattice import Path
 
 LENGTH = 10
-SIGNALS = ["unknown", "rare", "shortened", "listed", "nearby", "taught", "initials", "lone letters", "joins"]
+SIGNALS = ["unknown", "rare", "shortened", "listed", "acronym", "clipped", "nearby", "taught", "initials", "lone letters", "joins"]
 SIGNALS += ["unchanged", "plain", "unchanged among readable", "changes among readable", "fit"]
 """The features that also say whether the right label is likely to be among the candidates at all."""
 

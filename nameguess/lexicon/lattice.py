@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from math import inf
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
@@ -11,10 +12,15 @@ from nameguess.lexicon.lexicon import LONGEST_WORD, Lexicon
 from nameguess.lexicon.ngrams import END, START
 from nameguess.lexicon.reading import Kind, Reading
 from nameguess.rules.lookups import acronyms
+from nameguess.rules.splitting import SYMBOLS
 
+SYMBOL_SET = frozenset(SYMBOLS)
 JOIN = -2.0
 """The log-probability that nothing marks the start of a word."""
+UNLIKELY = -13.0
 WIDTH = 10
+TAIL = 30
+"""Hypotheses beyond the beam, up to this many, go on only with a word that has been seen after theirs."""
 PATHS = 24
 BEAM_MARGIN = 9.0
 EDGE_MARGIN = 9.0
@@ -46,38 +52,45 @@ class Lattice:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
         self._edges = lru_cache(maxsize=2**14)(self._piece_edges)
+        self._readings = lru_cache(maxsize=2**14)(self._whole_piece_readings)
         self._fillers = lru_cache(maxsize=2**16)(self._likely_fillers)
 
     def search(self, pieces: Sequence[str], hints: Sequence[Reading] = ()) -> list[Path]:
         """The best paths through lower-case `pieces`. `hints` are readings that the lexicon does not have."""
         edges = [leaving for piece in pieces for leaving in self._edges(piece, _within(piece, hints))]
-        for start, edge in self._split_acronyms(pieces):
+        for start, edge in self._split_words(pieces):
             edges[start] = [edge, *edges[start]]
         row = self.lexicon.ngrams.row
         arrived: list[list[Hypothesis]] = [[(0.0, START, START, ())], *([] for _ in edges)]
         for start, leaving in enumerate(edges):
             if not leaving or not arrived[start]:
                 continue
-            beam = _best(arrived[start], WIDTH)
+            best = _best(arrived[start], TAIL)
+            beam = best[:WIDTH]
             floor = beam[0][0] - BEAM_MARGIN
             beam += [
                 (score + step, last, filler.tokens[0], (*readings, filler))
                 for score, second_last, last, readings in beam[:4]
                 for filler, step in self._fillers(second_last, last)
             ]
-            for score, second_last, last, readings in beam:
+            for rank, (score, second_last, last, readings) in enumerate(beam + best[WIDTH:]):
                 (trigrams, to_bigrams), (bigrams, to_unigrams) = row(second_last, last), row(last)
-                room = score - floor + 2
-                for reading, length, cost, slack in leaving:
+                room, in_tail = score - floor + 2, rank >= len(beam)
+                for reading, length, cost, slack in leaving[:4] if in_tail else leaving:
                     if slack > room:
                         break
                     tokens = reading.tokens
+                    if in_tail and tokens[0] not in bigrams:
+                        continue
                     step = trigrams.get(tokens[0]) or to_bigrams + (
                         bigrams.get(tokens[0]) or to_unigrams + reading.unigram
                     )
                     before = tokens[-2] if len(tokens) > 1 else last
                     arrived[start + length].append((score + step + cost, before, tokens[-1], (*readings, reading)))
-        return self._finish(arrived[-1])
+        paths = self._finish(arrived[-1])
+        if not any(path.words == tuple(pieces) for path in paths) and SYMBOL_SET.isdisjoint(pieces):
+            paths.append(self._left_alone(pieces))
+        return paths
 
     def _finish(self, hypotheses: list[Hypothesis]) -> list[Path]:
         ending = self.lexicon.ngrams.log_probability
@@ -94,20 +107,30 @@ class Lattice:
         steps = ((filler, filler.cost + ngrams.log_probability(second_last, last, filler.tokens[0])) for filler in seen)
         return [(filler, step) for filler, step in steps if step > -6.5]
 
-    def _split_acronyms(self, pieces: Sequence[str]) -> Iterable[tuple[int, Edge]]:
-        """Letter case and digits cut `pH`, `kWh` and `CO2` in two; join them again."""
+    def _split_words(self, pieces: Sequence[str]) -> Iterable[tuple[int, Edge]]:
+        """Letter case and digits cut `kWh`, `CO2` and `TimeStamp` in two; join them again."""
         start = 0
-        for i, piece in enumerate(pieces[:-1]):
-            joined = piece + pieces[i + 1]
-            if joined in acronyms() and acronyms()[joined].kept:
+        for first, second in pairwise(pieces):
+            joined = first + second
+            is_acronym = joined in acronyms() and acronyms()[joined].kept
+            if is_acronym or (min(len(first), len(second)) > 1 and joined in self.lexicon.ngrams.unigrams):
                 yield start, Edge(self.lexicon.reading(joined, (joined,), Kind.INTACT, 0.0), len(joined), JOIN, 0.0)
-            start += len(piece)
+            start += len(first)
+
+    def _left_alone(self, pieces: Sequence[str]) -> Path:
+        score, second_last, last, readings = 0.0, START, START, []
+        for piece in pieces:
+            reading = next(r for r in self._readings(piece) if r.words == (piece,))
+            score += reading.cost + self.lexicon.ngrams.log_probability(second_last, last, reading.tokens[0])
+            second_last, last = last, reading.tokens[0]
+            readings.append(reading)
+        return Path(score + self.lexicon.ngrams.log_probability(second_last, last, END), tuple(readings))
 
     def _piece_edges(self, piece: str, hints: tuple[Reading, ...]) -> list[list[Edge]]:
         """For each letter of the piece, the edges that leave it, the most promising first."""
         lexicon, size = self.lexicon, len(piece)
         extra: dict[str, list[Reading]] = defaultdict(list)
-        for reading in (*hints, *self._whole_piece_readings(piece)):
+        for reading in (*hints, *self._readings(piece)[len(lexicon.readings(piece)) :]):
             extra[reading.short].append(reading)
         divisible = piece.isascii() and piece.isalpha() and size <= 3 * LONGEST_WORD
         spans = [(i, j) for i in range(size) for j in range(i + 1, min(size, i + LONGEST_WORD) + 1)] if divisible else []
@@ -140,18 +163,17 @@ class Lattice:
         return [sorted(leaving, key=attrgetter("slack")) for leaving in edges]
 
     def _whole_piece_readings(self, piece: str) -> list[Reading]:
-        """A piece can always be left alone, and one that is no word gets a second look."""
-        lexicon = self.lexicon
+        """The stored ones first. All but a sign can be left alone, and what is no common word gets a second look."""
+        lexicon, readings = self.lexicon, [*self.lexicon.readings(piece)]
         if not piece.isascii():
             return [lexicon.reading(piece, (piece,), Kind.FOREIGN, 0.0)]
         if not piece.isalpha():
-            return [lexicon.reading(piece, (piece,), Kind.INTACT, 0.0 if piece[0].isdigit() else -4.0)]
-        stored = lexicon.readings(piece)
-        if any(reading.words == (piece,) for reading in stored):
-            return []
-        known = {reading.words for reading in stored}
-        unusual = lexicon.unusual_readings(piece) if 3 <= len(piece) <= 12 and len(stored) < 3 else []
-        return [lexicon.unexplained(piece), *(reading for reading in unusual if reading.words not in known)]
+            intact = lexicon.reading(piece, (piece,), Kind.INTACT, 0.0)
+            return readings if readings and piece in SYMBOL_SET else [*readings, intact]
+        known = {reading.words for reading in readings}
+        if 3 <= len(piece) <= 14 and lexicon.promise(piece) < UNLIKELY:
+            readings += [reading for reading in lexicon.unusual_readings(piece) if reading.words not in known]
+        return readings if (piece,) in known else [*readings, lexicon.unexplained(piece)]
 
 
 def _within(piece: str, hints: Sequence[Reading]) -> tuple[Reading, ...]:

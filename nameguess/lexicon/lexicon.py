@@ -2,8 +2,8 @@
 
 import gzip
 import json
-import re
 import zipfile
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from math import inf, log
@@ -16,9 +16,11 @@ from nameguess.errors import NameguessError, first_line
 from nameguess.lexicon.ngrams import UNKNOWN, NGrams
 from nameguess.lexicon.reading import Kind, Reading
 from nameguess.lexicon.shortening import Shortening
+from nameguess.rules.subsequence import subsequence_pattern
 
 WORDS, ARRAYS, SHORTS = "words.json.gz", "arrays.npz", "shorts.marisa"
 LONGEST_WORD = 24
+UNUSUAL = 10
 _KINDS = list(Kind)
 
 
@@ -77,10 +79,12 @@ class Lexicon:
         return self.reading(letters, (letters,), Kind.UNKNOWN, spelling)
 
     def unusual_readings(self, short: str) -> list[Reading]:
-        """Common words that the rules allow for `short`, though it is too odd a form of them to be stored."""
-        words = re.findall(f"(?m)^{'.*?'.join(short)}.*", self._by_initial.get(short[0], ""))[:6]
-        channels = {word: log(0.2) + self.shortening.log_probability(short, word) for word in words if word != short}
-        return [self.reading(short, (word,), Kind.SHORTENED, channel) for word, channel in channels.items()]
+        """Words that the rules allow for `short`, though they are too rare, or it too odd a form, to be stored."""
+        words = subsequence_pattern(short).findall(self._by_initial.get(short[0], ""))
+        return [self.shortened(short, word, Kind.SHORTENED) for word in words[:UNUSUAL] if word != short]
+
+    def shortened(self, short: str, word: str, kind: Kind) -> Reading:
+        return self.reading(short, (word,), kind, log(0.2) + self.shortening.log_probability(short, word))
 
     @cached_property
     def _by_initial(self) -> dict[str, str]:
@@ -88,7 +92,7 @@ class Lexicon:
         lines: dict[str, list[str]] = {}
         for token in self.ngrams.unigrams:
             lines.setdefault(token[0], []).append(token)
-        return {initial: "\n".join(words[:800]) for initial, words in lines.items()}
+        return {initial: "\n".join(words) for initial, words in lines.items()}
 
     def _stored_readings(self, short: str) -> list[Reading]:
         """The most promising first."""
@@ -96,10 +100,12 @@ class Lexicon:
         if row is None:
             return []
         span = slice(self._starts.item(row), self._starts.item(row + 1))
-        return [
+        readings = (
             self.reading(short, tuple((self._phrases[phrase] or short).split()), _KINDS[kind], channel)
             for phrase, kind, channel in zip(*(column[span].tolist() for column in self._readings), strict=True)
-        ]
+        )
+        # To the n-grams, `max` is `maximum`.
+        return [replace(r, words=(short,)) if r.kind == Kind.CLIPPED else r for r in readings]
 
 
 def load_lexicon(folder: Path) -> Lexicon:

@@ -21,6 +21,10 @@ class Kind(IntEnum):
     """Words from the table's own name, or from another table's."""
     TAUGHT = 8
     """From the glossary, or from the schema's comments."""
+    CLIPPED = 9
+    """The start of a word that is in use as a word itself, like `max` or `info`, left alone."""
+    ACRONYM = 10
+    """An acronym, spelled out."""
 
 
 @dataclass(slots=True, eq=False)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from random import Random
 from typing import get_args
 
@@ -16,9 +16,11 @@ from nameguess.training.cleaning.names import CHINESE
 from nameguess.training.datasets.files import write_dataset
 from nameguess.training.datasets.pinyin import chinese_label, to_pinyin
 from nameguess.training.datasets.schemes import Abbreviator, DatasetSettings, Scheme
+from nameguess.training.datasets.selection import most_telling, sample_sources
 from nameguess.training.datasets.styles import draw_style, title
 from nameguess.training.settings import Progress, Report, digest, ignore
 from nameguess.training.storage import Location, join, read_json
+from nameguess.training.written import written_pairs, written_tables
 
 SAMPLES = 20
 
@@ -64,8 +66,13 @@ def build_dataset(
 
     limits: dict[Split, int | None] = {"train": settings.max_train_tables, "test": settings.max_test_tables}
     for done, (split, limit) in enumerate(limits.items(), 1):
-        tables = (table for _, table in read_cleaned(cleaned, split, settings.seed))
+        tables = sample_sources(read_cleaned(cleaned, split, settings.seed), settings.source_shares)
         made = _pinyin(tables, abbreviator, chinese) if scheme == "pinyin" else _english(tables, abbreviator, scheme)
+        if scheme == "conventional" and settings.written:
+            readable = written_tables() if split == "train" else []
+            made = chain(written_pairs(split), _english(readable, abbreviator, scheme), made)
+        if (scheme, split) == ("conventional", "train"):
+            made = most_telling(made)
         write_dataset(join(target, f"{split}.jsonl"), counted(islice(made, limit), split))
         progress(done, len(limits))
     sizes = {f"{split}_{unit}": counts[f"{split}_{unit}"] for split in limits for unit in ("tables", "columns")}

@@ -7,7 +7,7 @@ from functools import cache
 from random import Random
 from typing import Literal
 
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 
 from nameguess.rules.lookups import abbreviations, acronyms
 from nameguess.training.datasets.heuristics import shorten_by_rule
@@ -28,6 +28,10 @@ class DatasetSettings(Settings):
     """PinYin: the share of columns that are Chinese."""
     p_keep: Share = 0
     """How often a word that takes no lookup entry stays whole."""
+    source_shares: dict[str, Share] = Field(default_factory=dict)
+    """By source, the share of its tables that is used; `*` stands for all others."""
+    written: bool = False
+    """Conventional: whether the shipped model-written tables come first."""
     max_train_tables: PositiveInt | None = None
     max_test_tables: PositiveInt | None = None
 
@@ -52,7 +56,7 @@ class Abbreviator:
 
     def conventional(self, header: list[list[str]], random: Random) -> list[list[str]]:
         """As real schemas do it: each shortens more or less of its words, and spells a word the same throughout."""
-        zeal = random.choice([0, 0.3, 0.5, 0.7, 0.9, 1])
+        zeal = random.choice([0, 0.4, 0.6, 0.8, 0.9, 1, 1])
 
         @cache
         def piece(word: str) -> str:

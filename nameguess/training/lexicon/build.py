@@ -4,6 +4,8 @@ import gzip
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from math import log
 from pathlib import Path
 
 import marisa_trie
@@ -16,16 +18,18 @@ from nameguess.lexicon.alignment import Aligner, Link
 from nameguess.lexicon.lexicon import ARRAYS, SHORTS, WORDS
 from nameguess.lexicon.ngrams import UNKNOWN, NGrams
 from nameguess.lexicon.reading import Kind
-from nameguess.rules.splitting import words
+from nameguess.rules.lookups import abbreviations, acronyms
+from nameguess.rules.splitting import SYMBOLS, words
 from nameguess.schema.table import Table
 from nameguess.training.lexicon.associations import topic_vectors, value_affinities
 from nameguess.training.lexicon.channel import Channel, fit_shortening, letter_pairs, lookup_pairs, omission_scores
 from nameguess.training.lexicon.headers import Headers
 from nameguess.training.lexicon.ngrams import estimate_ngrams
 from nameguess.training.lexicon.vocabulary import Vocabulary, build_vocabulary
-from nameguess.training.written import written_tables
+from nameguess.training.written import written_pairs, written_tables
 
-MOST_READINGS = 40
+MOST_READINGS = 60
+RAREST_ACRONYM = -12.0
 
 
 def build_lexicon(
@@ -40,8 +44,9 @@ def build_lexicon(
     `word_pairs` are shortened on the spot, `lists` hold conventions, and `labelled` has whole names with their labels.
     The shipped lookups and model-written tables are always added.
     """
-    labelled, written = list(labelled), written_tables()
-    headers = Headers([*corpus, *(("written", table) for table in written), *(("labels", _labels(t)) for t in labelled)])
+    labelled, written = [*labelled, *written_pairs("train")], written_tables()
+    own = [*(("written", table) for table in written), *(("labels", _labels(table)) for table in labelled)]
+    headers = Headers([*corpus, *own])
     trusted = {word for table in written for name in table.names for word in words(name)}
     vocabulary = build_vocabulary(headers.word_counts(), trusted)
 
@@ -54,7 +59,7 @@ def build_lexicon(
     known = {
         (short, full): count
         for (short, full), count in pairs.items()
-        if short and full and short != full and all(word in vocabulary.words for word in full.split())
+        if (short.isalpha() or short in [*SYMBOLS]) and full and short != full and all(word in vocabulary.words for word in full.split())
     }
     channel = Channel.fit(fit_shortening([*sources, links]), known, links)
 
@@ -83,7 +88,8 @@ def build_lexicon(
 
 
 def _labels(labelled: LabelledTable) -> Table:
-    return Table.from_rows("", [label for label in labelled.labels if label])
+    pairs = zip(labelled.table.columns, labelled.labels, strict=True)
+    return Table("", tuple(replace(column, name=label) for column, label in pairs if label))
 
 
 def _aligned(labelled: Iterable[LabelledTable], aligner: Aligner) -> list[Link]:
@@ -104,7 +110,14 @@ def _reading_table(
         prior = ngrams.unigrams[first] + sum(ngrams.log_probability(*padded[i : i + 3]) for i in range(len(rest)))
         floor = min(max(-18.0 - prior, -9.5), -3.0)  # the odd forms of common words are worth the room
         for short, (kind, score) in channel.forms(phrase, floor).items():
+            if short in acronyms() and acronyms()[short].expansion == phrase and rest:
+                # An acronym is as likely as it is common, however rare its words are.
+                usage = ngrams.unigrams.get(short) or max(log(vocabulary.short_forms[short]), RAREST_ACRONYM)
+                kind, score = Kind.ACRONYM, max(score, usage - 2.0 - prior) if len(short) > 2 else score
             table[short].append((prior + score, number, kind, score))
+            if _is_clipped(short, phrase, vocabulary):
+                score += min(log(vocabulary.short_forms[short] / vocabulary.words[phrase]), 0.0) - 2.0
+                table[short].append((prior + score, number, Kind.CLIPPED, score))
     for word, (kind, frequency) in vocabulary.kept.items():
         score = min(frequency - 2.0 - ngrams.unigrams[UNKNOWN], 0.0)
         table[word].append((ngrams.unigrams[UNKNOWN] + score, 0, kind, score))
@@ -122,6 +135,11 @@ def _reading_table(
         "reading_kinds": np.array(kinds, np.uint8),
         "reading_channels": _coarse(scores),
     }
+
+
+def _is_clipped(short: str, word: str, vocabulary: Vocabulary) -> bool:
+    usual = abbreviations().get(short, [""])[0] == word and word in vocabulary.words and short not in vocabulary.words
+    return usual and len(short) > 2 and word.startswith(short) and vocabulary.short_forms[short] >= 2e-6
 
 
 def _coarse(scores: Sequence[float]) -> NDArray[np.float16]:

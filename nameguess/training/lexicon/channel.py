@@ -52,7 +52,7 @@ def lookup_pairs() -> Counter[Link]:
         for rank, reading in enumerate(readings):
             if reading != short:
                 pairs[short, reading] = max(pairs[short, reading], (3.0 if len(short) > 1 else 0.5) / (1 + rank) ** 1.5)
-    return Counter(pairs)
+    return Counter({link: count for link, count in pairs.items() if not any(map(str.isdigit, link[0]))})
 
 
 @dataclass

@@ -15,6 +15,8 @@ from nameguess.rules.lookups import abbreviations, acronyms
 LANGUAGES = ["es", "fr", "de", "pt", "it", "nl", "sv", "da", "pl", "tr", "id"]
 """Those that are often written in ASCII letters, and so could be taken for abbreviated English."""
 
+RAREST = 1e-7
+
 _BRITISH = [("our", "or"), ("is(?=[eai])", "iz"), ("ys(?=e)", "yz"), ("re(?=s?$)", "er"), ("ence", "ense")]
 _BRITISH += [("mme(?=s?$)", "m"), ("ll(?=ed|ing|er)", "l"), ("ae", "e"), ("ogue", "og")]
 
@@ -26,6 +28,8 @@ class Vocabulary:
     kept: dict[str, tuple[Kind, float]]
     """What is only ever left as it is, with its log-frequency."""
     foreign_fillers: list[str]
+    short_forms: dict[str, float]
+    """Abbreviations and acronyms, with their frequency in general English."""
 
 
 def build_vocabulary(in_headers: Counter[str], trusted: set[str]) -> Vocabulary:
@@ -35,7 +39,7 @@ def build_vocabulary(in_headers: Counter[str], trusted: set[str]) -> Vocabulary:
     listed |= {word for acronym in acronyms().values() for word in acronym.expansion.split()}
     trusted = {word for word in trusted | listed if _plain(word) and word not in _short_forms()}
     trusted |= {form for form, acronym in acronyms().items() if acronym.kept and form.isalnum() and form[0].isalpha()}
-    candidates = {word for word, f in english.items() if f >= 5e-7} | set(filter(_plain, in_headers))
+    candidates = {word for word, f in english.items() if f >= RAREST} | set(filter(_plain, in_headers))
     words = trusted | {word for word in candidates if _is_word(word, english.get(word, 0.0), in_headers[word])}
     words -= {word for word in words - trusted if words & {re.sub(a, b, word) for a, b in _BRITISH} - {word}}
     words |= set("abcdefghijklmnopqrstuvwxyz")
@@ -51,7 +55,8 @@ def build_vocabulary(in_headers: Counter[str], trusted: set[str]) -> Vocabulary:
             if foreign and word not in words and word not in _short_forms():
                 kept[word] = Kind.FOREIGN, max(log(f / len(LANGUAGES)), kept.get(word, (0, -99.0))[1])
     fillers = {word for language in LANGUAGES for word in wordfreq.top_n_list(language, 25) if _plain(word)}
-    return Vocabulary({word: english.get(word, 1e-8) for word in sorted(words)}, kept, sorted(fillers))
+    short_forms = {form: english.get(form, 1e-8) for form in sorted({*abbreviations(), *acronyms()})}
+    return Vocabulary({word: english.get(word, 1e-8) for word in sorted(words)}, kept, sorted(fillers), short_forms)
 
 
 def _is_word(word: str, frequency: float, headers: int) -> bool:
@@ -60,7 +65,7 @@ def _is_word(word: str, frequency: float, headers: int) -> bool:
         return False
     if not simplemma.is_known(word, "en"):
         return (len(word) >= 5 and frequency >= 3e-6) or (len(word) >= 7 and headers >= 4 and frequency >= 1e-7)
-    floor = {1: 1.0, 2: 3e-4, 3: 1e-5, 4: 2e-6}.get(len(word), 5e-7)
+    floor = {1: 1.0, 2: 3e-4, 3: 1e-5, 4: 2e-6}.get(len(word), 5e-7 if len(word) == 5 else RAREST)
     return frequency >= floor or (len(word) >= 5 and headers >= 2 and frequency >= 3e-8)
 
 
