@@ -1,12 +1,14 @@
 """Run a flow from the command line. Its settings are checked before Prefect is even imported."""
 
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 import click
 
 from nameguess.cli import Reporting
 from nameguess.cli.results import print_rows
+from nameguess.errors import needs_extra
 
 Command = Callable[..., None]
 
@@ -54,30 +56,27 @@ def evaluate(**parameters: Any) -> None:
 @_profile_options("catalog")
 def catalog(**parameters: Any) -> None:
     """Label the new and changed columns of the configured sources."""
-    from flows.settings import load_catalog
+    with needs_extra("pipeline"):
+        from flows.settings import load_catalog
 
     load_catalog(**parameters)
-    _connect()
-    from flows.catalog import catalog
-
-    print_rows(catalog(**parameters))
+    print_rows(_run("catalog", "catalog", parameters))
 
 
 def _run_training(name: str, parameters: dict[str, Any]) -> Any:
-    from flows.settings import load_profile
+    with needs_extra("pipeline"):
+        from flows.settings import load_profile
 
     load_profile(name, **parameters)
-    _connect()
-    from flows import training
-
-    return getattr(training, name)(**parameters)
+    return _run("training", name, parameters)
 
 
-def _connect() -> None:
-    from infra.services import connect
+def _run(module: str, name: str, parameters: dict[str, Any]) -> Any:
+    from infra.services import connected
     from nameguess.store.database import Store
 
-    connect(Store())
+    with connected(Store()):
+        return getattr(import_module(f"flows.{module}"), name)(**parameters)
 
 
 if __name__ == "__main__":

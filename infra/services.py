@@ -6,14 +6,17 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import httpx
 import psutil
 
 from infra.settings import common_settings, home, local_settings
-from nameguess.errors import NameguessError
+from nameguess.errors import NameguessError, first_line
+from nameguess.files import replacing
 from nameguess.store.database import Store
 
 POOL = "nameguess"
@@ -29,6 +32,7 @@ def up(store: Store, port: int) -> int:
             port = running or start_server(store, port)
             _run(store, port, "work-pool", "create", POOL, "--type", "process", "--overwrite")
             _run(store, port, "deploy", "--all")
+            _run(store, port, "work-queue", "set-concurrency-limit", "gpu", "1", "--pool", POOL)
             if not _process(store, "worker"):
                 _start(store, port, "worker", "start", "--pool", POOL, "--limit", "2", "--install-policy", "never")
         except BaseException:
@@ -52,57 +56,80 @@ def start_server(store: Store, port: int) -> int:
         raise NameguessError(f"port {port} is not free: choose another, as in `make up PORT=4300`") from error
     with store.lock("migration"):
         server = _start(store, port, "server", "start", "--host", "127.0.0.1", "--port", str(port))
-        deadline = time.monotonic() + 300
-        while server.poll() is None and time.monotonic() < deadline:
-            with suppress(httpx.TransportError):
-                if httpx.get(f"http://127.0.0.1:{port}/api/health", trust_env=False).is_success:
-                    return port
-            time.sleep(0.3)
-    raise NameguessError(f"the Prefect server did not start: see {home(store) / 'server.log'}")
+        _await_health(store, port, "server", server)
+    return port
 
 
 def server_port(store: Store) -> int | None:
     return json.loads((home(store) / "server.json").read_text())["port"] if _process(store, "server") else None
 
 
-def connect(store: Store) -> None:
+@contextmanager
+def connected(store: Store) -> Iterator[None]:
     """Point this process at the server in PREFECT_API_URL, else at that of `make up`, else at an embedded one."""
     if os.environ.get("PREFECT_API_URL"):
         os.environ.update(common_settings() | {"PREFECT_HOME": str(home(store))} | dict(os.environ))
-        return
-    port = server_port(store)
-    os.environ.update(local_settings(store, port))
-    if not port:
-        from prefect.server.api.server import SubprocessASGIServer
+    elif port := server_port(store):
+        os.environ.update(local_settings(store, port))
+    else:
+        os.environ.update(local_settings(store, _start_embedded(store)), PREFECT_UI_URL="")
+    from prefect import get_client
 
-        with store.lock("migration"):  # two servers that create one database at once both fail
-            SubprocessASGIServer().start()
+    try:
+        with get_client(sync_client=True) as client:
+            client.hello()
+        yield
+    except httpx.HTTPError as error:
+        url = os.environ["PREFECT_API_URL"]
+        if not str(error.request.url).startswith(url):
+            raise
+        raise NameguessError(
+            f"the Prefect server at {url} is gone or refuses us: {first_line(error)}; "
+            "check PREFECT_API_URL and PREFECT_API_AUTH_STRING if they are set, and run again"
+        ) from error
+
+
+def _start_embedded(store: Store) -> int:
+    with store.lock("migration"):  # two servers that create one database at once both fail
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            port: int = listener.getsockname()[1]
+            lifeline, _ = os.pipe()  # the other end stays open for as long as this process lives
+            command = [sys.executable, "-m", "infra.embedded", str(listener.fileno())]
+            server = _spawn(store, port, "embedded", command, stdin=lifeline, pass_fds=[listener.fileno()])
+        _await_health(store, port, "embedded", server)
+    return port
+
+
+def _await_health(store: Store, port: int, name: str, server: subprocess.Popen[bytes]) -> None:
+    deadline = time.monotonic() + 300
+    with httpx.Client(trust_env=False) as client:
+        while server.poll() is None and time.monotonic() < deadline:
+            with suppress(httpx.TransportError):
+                if client.get(f"http://127.0.0.1:{port}/api/health").is_success:
+                    return
+            time.sleep(0.2)
+    raise NameguessError(f"the Prefect server did not start: see {home(store) / name}.log")
+
+
+def _spawn(store: Store, port: int, name: str, command: list[str], **options: Any) -> subprocess.Popen[bytes]:
+    """In a session of its own, which Ctrl-C in this terminal does not reach."""
+    environment = os.environ | local_settings(store, port)
+    with (home(store) / f"{name}.log").open("ab") as log:
+        options = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log} | options
+        return subprocess.Popen(command, cwd=PROJECT, env=environment, start_new_session=True, **options)
 
 
 def _start(store: Store, port: int, name: str, *arguments: str) -> subprocess.Popen[bytes]:
-    environment = os.environ | local_settings(store, port)
-    with (home(store) / f"{name}.log").open("ab") as log:
-        process = subprocess.Popen(
-            [*PREFECT, name, *arguments],
-            cwd=PROJECT,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            start_new_session=True,
-        )
+    process = _spawn(store, port, name, [*PREFECT, name, *arguments])
     identity = {"pid": process.pid, "created": psutil.Process(process.pid).create_time(), "port": port}
-    (home(store) / f"{name}.json").write_text(json.dumps(identity))
+    with replacing(home(store) / f"{name}.json") as draft:
+        draft.write_text(json.dumps(identity))
     return process
 
 
 def _run(store: Store, port: int, *arguments: str) -> None:
-    log = home(store) / "deploy.log"
-    with log.open("wb") as output:
-        environment = os.environ | local_settings(store, port)
-        done = subprocess.run([*PREFECT, *arguments], cwd=PROJECT, env=environment, stdout=output, stderr=output)
-    if done.returncode:
-        raise NameguessError(f"`prefect {' '.join(arguments)}` failed: see {log}")
+    if _spawn(store, port, "deploy", [*PREFECT, *arguments]).wait():
+        raise NameguessError(f"`prefect {' '.join(arguments)}` failed: see {home(store) / 'deploy.log'}")
 
 
 def _process(store: Store, name: str) -> psutil.Process | None:

@@ -30,10 +30,10 @@ def common_settings() -> dict[str, str]:
     return {key: value or "" for key, value in dotenv_values(Path(__file__).with_name("prefect.env")).items()}
 
 
-def local_settings(store: Store, port: int | None) -> dict[str, str]:
-    """For the server on `port` and its clients; without a port, for an embedded server, which no page may call."""
+def local_settings(store: Store, port: int) -> dict[str, str]:
+    """For the server on `port`, and for its clients."""
     login = login_file(store).read_text("utf-8").strip()
-    origin = f"http://127.0.0.1:{port}" if port else ""
+    origin = f"http://127.0.0.1:{port}"
     return common_settings() | {
         "NAMEGUESS_RUNS": str(store.folder),
         "PREFECT_HOME": str(home(store)),
@@ -44,5 +44,5 @@ def local_settings(store: Store, port: int | None) -> dict[str, str]:
         "PREFECT_SERVER_UI_API_URL": "/api",
         "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home(store) / "ui"),
         "NO_PROXY": ",".join(filter(None, [os.environ.get("NO_PROXY", os.environ.get("no_proxy")), "127.0.0.1"])),
-        **({"PREFECT_API_URL": f"{origin}/api"} if port else {"PREFECT_SERVER_EPHEMERAL_ENABLED": "true"}),
+        "PREFECT_API_URL": f"{origin}/api",
     }

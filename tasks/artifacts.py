@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 from uuid import UUID
 
+import httpx
 from prefect import get_run_logger
 from prefect.artifacts import (
     create_image_artifact,
@@ -21,21 +22,31 @@ Report = dict[str, Any]
 
 
 class ProgressBar:
-    """Appears once there is work to report, and moves at most every two seconds."""
+    """Appears once there is work to report. It moves every two seconds, and the log gets a line every thirty."""
 
     def __init__(self, title: str) -> None:
-        self._title, self._due = title, 0.0
+        self._title, self._move_at, self._log_at = title, 0.0, time.monotonic() + 30
         self._artifact: UUID | Any = None
 
     def __call__(self, done: int, total: int) -> None:
-        if time.monotonic() >= self._due:
-            self._due = time.monotonic() + 2
-            self._artifact = self._artifact or create_progress_artifact(0, _key(f"progress {self._title}"), self._title)
-            update_progress_artifact(self._artifact, 100 * min(done / (total or 1), 1))
+        percent, now = 100 * min(done / (total or 1), 1), time.monotonic()
+        if now >= self._log_at:
+            self._log_at = now + 30
+            get_run_logger().info("%d%% done", percent)
+        if now >= self._move_at:
+            self._move(percent)
 
     def finish(self) -> None:
         if self._artifact:
-            update_progress_artifact(self._artifact, 100)
+            self._move(100)
+
+    def _move(self, percent: float) -> None:
+        try:
+            self._artifact = self._artifact or create_progress_artifact(0, _key(f"progress {self._title}"), self._title)
+            update_progress_artifact(self._artifact, percent, self._title)
+            self._move_at = time.monotonic() + 2
+        except httpx.TransportError:  # hours of training must outlast a restart of the server
+            self._move_at = time.monotonic() + 600
 
 
 def show_table(title: str, rows: list[Row], description: str = "") -> None:
@@ -44,7 +55,8 @@ def show_table(title: str, rows: list[Row], description: str = "") -> None:
 
 def show_drops(title: str, report: Report) -> None:
     rows = [{"reason": reason, "tables": count} for reason, count in report["dropped"].items()]
-    kept = f"Kept {report['kept']:,} of {report['tables']:,} tables, without {report['dropped_columns']:,} of their columns"
+    kept = "Kept {kept:,} of {tables:,} tables, without {dropped_columns:,} of their columns".format(**report)
+    get_run_logger().info(kept)
     show_table("drops by reason", rows, kept)
     if report["corrupt"]:
         get_run_logger().warning("Skipped corrupt files, among them %s", ", ".join(report["corrupt"]))
@@ -64,7 +76,8 @@ def show_pairs(title: str, report: Report) -> None:
 
 def show_loss(title: str, report: Report) -> None:
     summary = "{examples:,} examples, {steps:,} steps, {epochs:.2g} epochs on {device}".format(**report)
-    get_run_logger().info("%s, resumed from step %d", summary, report["resumed_from"])
+    resumed = f", resumed from step {report['resumed_from']}" if report["resumed_from"] else ""
+    get_run_logger().info(summary + resumed)
     if report["too_long"]:
         get_run_logger().warning(
             "%d examples are longer than the model's context, and were left out", report["too_long"]

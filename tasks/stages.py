@@ -7,7 +7,6 @@ from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State, TaskRun
 from prefect.states import Completed
 
-from nameguess.errors import NameguessError
 from nameguess.store.database import Row
 from nameguess.store.runs import run_scores
 from nameguess.training.pipeline import publishing
@@ -19,10 +18,7 @@ from tasks.artifacts import SHOWN, ProgressBar, show_table
 
 def may_pass(task: Task[..., Any], run: TaskRun, state: State[Any]) -> bool:
     """Retry a lost connection, but not a problem that waits for the user."""
-    error = state.result(raise_on_failure=False)
-    return isinstance(error, OSError) or (
-        not isinstance(error, NameguessError) and "distributed" in type(error).__module__
-    )
+    return isinstance(state.result(raise_on_failure=False), ConnectionError | TimeoutError)
 
 
 def complete(workspace: Workspace, stage: Stage) -> Output:

@@ -1,5 +1,7 @@
 """The DuckDB file. One process at a time may have it open, so each use is one short transaction."""
 
+import errno
+import logging
 import os
 import time
 from collections.abc import Iterator
@@ -9,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from nameguess.errors import NameguessError, first_line
 from nameguess.files import replacing
@@ -17,6 +19,10 @@ from nameguess.files import replacing
 FORMAT = 1
 
 Row = dict[str, Any]
+
+_log = logging.getLogger(__name__)
+_PAUSE = 0.2
+_DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES, errno.EPERM, errno.ENOTDIR)
 
 
 def working_folder() -> Path:
@@ -34,48 +40,74 @@ class Store:
     def path(self) -> Path:
         return self.folder / "nameguess.duckdb"
 
-    def lock(self, name: str) -> FileLock:
-        """A lock shared by all processes that use this folder. The system frees it if its holder is killed."""
+    @contextmanager
+    def disk_errors(self) -> Iterator[None]:
+        """Name the cause when the disk is full or may not be written."""
         try:
-            (self.folder / "locks").mkdir(parents=True, exist_ok=True)
-        except OSError as error:
+            yield
+        except (OSError, duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+            if isinstance(error, OSError) and error.errno not in _DISK_ERRORS:
+                raise
             raise NameguessError(
-                f"{self.folder}: cannot work in it: {first_line(error)}; set NAMEGUESS_RUNS to another folder"
+                f"{getattr(error, 'filename', None) or self.folder}: {first_line(error)}; "
+                "mend that and run again, or set NAMEGUESS_RUNS to another folder"
             ) from error
-        return FileLock(self.folder / "locks" / name)
+
+    @contextmanager
+    def lock(self, name: str, *, wait: bool = True) -> Iterator[None]:
+        """A lock shared by all processes that use this folder. The system frees it if its holder is killed."""
+        with self.disk_errors():
+            (self.folder / "locks").mkdir(parents=True, exist_ok=True)
+            lock = FileLock(self.folder / "locks" / name, blocking=wait)
+            try:
+                lock.acquire(timeout=5)
+            except Timeout:
+                if not wait:
+                    raise
+                _log.warning("Waiting for another process, which holds the lock %s", name)
+                lock.acquire()
+            try:
+                yield
+            finally:
+                lock.release()
 
     @contextmanager
     def transaction(self, *, read_only: bool = False) -> Iterator[duckdb.DuckDBPyConnection]:
-        with self.lock("store"):
-            if not self.path.exists():
-                self._create()
-            with self._connect(read_only) as connection:
-                self._check_format(connection)
-                connection.begin()
-                yield connection
-                connection.commit()
+        for attempt in range(round(self.patience / _PAUSE) + 1):
+            with self.lock("store"):
+                if connection := self._connect(read_only):
+                    with connection:
+                        self._check_format(connection)
+                        connection.begin()
+                        yield connection
+                        connection.commit()
+                    return
+            if attempt == 5:
+                _log.warning("Waiting for another program to close %s", self.path)
+            time.sleep(_PAUSE)
+        raise NameguessError(f"{self.path}: another program keeps it open; close it there, and run again")
 
     def query(self, sql: str, *parameters: object) -> list[Row]:
         with self.transaction(read_only=True) as connection:
-            rows: list[Row] = connection.execute(sql, parameters).to_arrow_table().to_pylist()
-        return rows
+            result = connection.execute(sql, parameters)
+            names = [name for name, *_ in result.description]
+            return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
     def _create(self) -> None:
         with replacing(self.path) as draft, duckdb.connect(draft) as connection:
             connection.execute(Path(__file__).with_name("schema.sql").read_text("utf-8"))
             connection.execute("INSERT INTO format VALUES (?)", [FORMAT])
 
-    def _connect(self, read_only: bool) -> duckdb.DuckDBPyConnection:
-        deadline = time.monotonic() + self.patience
-        while True:
-            try:
-                return duckdb.connect(self.path, read_only=read_only, config={"autoinstall_known_extensions": False})
-            except duckdb.Error as error:
-                if "Could not set lock" not in str(error):
-                    raise NameguessError(f"{self.path}: cannot open the store: {first_line(error)}") from error
-                if time.monotonic() > deadline:
-                    raise NameguessError(f"{self.path}: another program keeps it open; close it there") from error
-                time.sleep(0.2)
+    def _connect(self, read_only: bool) -> duckdb.DuckDBPyConnection | None:
+        """`None` while another program has the file open."""
+        if not self.path.exists():
+            self._create()
+        try:
+            return duckdb.connect(self.path, read_only=read_only, config={"autoinstall_known_extensions": False})
+        except duckdb.Error as error:
+            if "Could not set lock" in str(error):
+                return None
+            raise NameguessError(f"{self.path}: cannot open the store: {first_line(error)}") from error
 
     def _check_format(self, connection: duckdb.DuckDBPyConnection) -> None:
         try:

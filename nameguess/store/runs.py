@@ -39,10 +39,13 @@ def recording(store: Store, run: str, name: str, flow: str, profile: str, settin
                 "INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, 'running', ?, NULL)",
                 [run, name, flow, profile, json.dumps(settings), version("nameguess"), _now()],
             )
-        status = "failed"
+        status = "interrupted"
         try:
             yield
             status = "completed"
+        except Exception:
+            status = "failed"
+            raise
         finally:
             with store.transaction() as connection:
                 connection.execute("UPDATE runs SET status = ?, ended = ? WHERE id = ?", [status, _now(), run])
@@ -128,7 +131,7 @@ def _was_killed(store: Store, run: Row) -> bool:
     if run["status"] != "running":
         return False
     try:
-        with store.lock(f"run-{run['id']}").acquire(blocking=False):
+        with store.lock(f"run-{run['id']}", wait=False):
             return bool(store.query("FROM runs WHERE id = ? AND status = 'running'", run["id"]))
     except Timeout:
         return False

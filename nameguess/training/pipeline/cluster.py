@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,10 @@ from nameguess.training.settings import Settings
 
 if TYPE_CHECKING:
     from distributed import Client
+
+
+class SchedulerLost(NameguessError, ConnectionError):
+    """Worth a retry, since a scheduler may be restarting."""
 
 
 class DaskSettings(Settings):
@@ -27,9 +32,10 @@ class DaskSettings(Settings):
 
 
 @contextmanager
-def dask_client(settings: DaskSettings, most_workers: int | None = None) -> Iterator["Client"]:
+def dask_client(settings: DaskSettings) -> Iterator["Client"]:
     from dask.system import CPU_COUNT
     from distributed import Client
+    from distributed.comm import CommClosedError
 
     if settings.scheduler:
         try:
@@ -40,7 +46,7 @@ def dask_client(settings: DaskSettings, most_workers: int | None = None) -> Iter
             ) from error
     else:
         client = Client(
-            n_workers=min(filter(None, [settings.workers or CPU_COUNT, most_workers])),
+            n_workers=settings.workers or CPU_COUNT,
             threads_per_worker=1,
             host="127.0.0.1",
             dashboard_address="127.0.0.1:0",
@@ -49,5 +55,8 @@ def dask_client(settings: DaskSettings, most_workers: int | None = None) -> Iter
             silence_logs=logging.ERROR,
             set_as_default=False,
         )
-    with client:
-        yield client
+    try:
+        with client:
+            yield client
+    except (CommClosedError, CancelledError) as error:
+        raise SchedulerLost("the Dask scheduler went away: start it and run again; finished shards are kept") from error

@@ -94,7 +94,7 @@ def dataset(workspace: Workspace, profile: Profile, scheme: Scheme, cleaned: Dat
         return report.model_dump()
 
     settings = profile.datasets.model_dump(exclude={other for other, _ in _SCHEMES.values()} - {probability})
-    inputs = {"cleaned": cleaned, "shipped": workspace.shipped("lookups"), **used}
+    inputs = {"cleaned": cleaned, "shipped": workspace.shipped("lookups", "written"), **used}
     return Stage("dataset", scheme, build, settings, inputs)
 
 

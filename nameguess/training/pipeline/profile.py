@@ -127,8 +127,6 @@ class Profile(Settings):
             raise ValueError("adapters: each needs at least one set to be tuned on")
         if self.publish.adapter not in self.adapters:
             raise ValueError(f"publish.adapter: choose from {', '.join(self.adapters)}")
-        if self.evaluation.decoders and "table" not in self.lora.prompts:
-            raise ValueError("the decoders use the table prompt: add it to lora.prompts, or empty evaluation.decoders")
         if both := {*self.publish.fusion} & {*self.evaluation.tests}:
             raise ValueError(f"publish.fusion: {min(both)} is also a test set; choose another")
         learned = [*self.inputs.labelled, *self.adapters[self.publish.adapter], *self.publish.fusion]

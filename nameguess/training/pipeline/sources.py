@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from urllib.parse import urlsplit
 
-from nameguess.errors import NameguessError
+from nameguess.errors import NameguessError, first_line
 from nameguess.evaluation.labelled import LabelledTable
 from nameguess.training.datasets.files import read_dataset
 from nameguess.training.pipeline.fingerprints import Data
@@ -83,12 +83,25 @@ def check_inputs(profile: Profile, flow: str) -> None:
             raise NameguessError(f"{name}: the folder is empty")
     for name in _paths([inputs.word_pairs]):
         read_word_pairs(name)
-    for base in (profile.lora.base, profile.generator.lora.base):
-        if (base.startswith(("/", ".", "~")) or base.count("/") > 1) and not Path(base).is_dir():
-            raise NameguessError(f"{base}: no such model folder")
-    for url in (profile.openai.url, baseline and baseline.url):
+    for base in {profile.lora.base, profile.generator.lora.base} if flow == "pipeline" else ():
+        _check_model(base)
+    for url in (profile.openai.url, flow == "pipeline" and baseline and baseline.url):
         if url and urlsplit(url).hostname == "api.openai.com" and not os.environ.get("OPENAI_API_KEY"):
             raise NameguessError(f"the profile names {url}: set OPENAI_API_KEY, or unset that url")
+
+
+def _check_model(name: str) -> None:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    if Path(name, "config.json").is_file():
+        return
+    try:
+        if not isinstance(try_to_load_from_cache(name, "config.json"), str):
+            hf_hub_download(name, "config.json")
+    except (OSError, ValueError) as error:
+        raise NameguessError(
+            f"base: {name} is not a model's folder, and Hugging Face does not give it: {first_line(error)}"
+        ) from error
 
 
 def _paths(names: Iterable[str]) -> list[str]:
