@@ -12,8 +12,9 @@ import time
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import count, islice, product
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 import numpy as np
@@ -76,12 +77,12 @@ def made_up_files() -> Iterator[bytes]:
     return (templates[number % TEMPLATES].replace(STAMP, b"%08d" % number) for number in count())
 
 
-def write_corpus(folder: Path, files: Iterator[bytes], size: int, deflate: bool) -> None:
+def write_corpus(folder: Path, size: int) -> None:
     folder.mkdir()
-    method = zipfile.ZIP_DEFLATED if deflate else zipfile.ZIP_STORED
+    files = made_up_files()
     for start in range(0, size, FILES_PER_ZIP):
         path = folder / f"topic{start:07}_tables_licensed.zip"
-        with zipfile.ZipFile(path, "w", method, compresslevel=1) as archive:
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for number, data in enumerate(islice(files, min(FILES_PER_ZIP, size - start)), start):
                 archive.writestr(f"{number}.parquet", data)
 
@@ -116,46 +117,79 @@ def raw_table(frame: pd.DataFrame) -> RawTable:
     return RawTable("", "", [*frame.columns], len(frame), lambda: int(frame.isna().to_numpy().sum()), sample)
 
 
+def link_corpus(folder: Path, original: Path, copies: int) -> None:
+    """Workers read and clean every copy. Only the final join finds them to be duplicates."""
+    folder.mkdir()
+    for copy, path in product(range(copies), original.iterdir()):
+        (folder / f"copy{copy}_{path.name}").hardlink_to(path)
+
+
+class Run(NamedTuple):
+    report: CleanReport
+    starting: float
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+    """The largest worker's peak."""
+
+
 def peak_megabytes() -> float:
-    status = Path("/proc/self/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+    return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
 
 
-def on_dask(folder: Path, workers: int) -> tuple[CleanReport, float, float, float]:
-    """On a fresh cluster: the report, the seconds to start it and to clean, and the largest worker's peak memory."""
+def on_dask(folder: Path, workers: int) -> Run:
+    """On a fresh cluster."""
+
+    def cpu_seconds() -> float:
+        return time.process_time() + sum(client.run(time.process_time).values())
+
     start = time.perf_counter()
     with Client(n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as client:
-        ready = time.perf_counter()
+        ready, cpu = time.perf_counter(), cpu_seconds()
         report = clean_corpus([folder], folder.with_suffix(".clean"), CleanSettings(), client)
-        return report, ready - start, time.perf_counter() - ready, max(client.run(peak_megabytes).values())
+        seconds = time.perf_counter() - ready
+        return Run(report, ready - start, seconds, cpu_seconds() - cpu, max(client.run(peak_megabytes).values()))
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def dask_row(run: Run, workers: int, comparison: str) -> None:
+    times = f"{run.seconds:.1f}", f"{run.cpu_seconds:.1f}"
+    row(f"Dask, {workers} workers", f"{run.report.tables:,}", *times, f"{run.megabytes:.0f} MB", comparison)
 
 
 @click.command(help=__doc__)
 @click.option("--files", default=20_000, show_default=True)
-@click.option("--scale", default=10, show_default=True, help="How many times larger the second corpus is; 1 skips it.")
+@click.option("--scale", default=10, show_default=True, help="How many times larger the second corpus is.")
 @click.option("--workers", default=2, show_default=True)
-@click.option("--deflate/--store", default=True, show_default=True, help="How the zips hold their files.")
 @click.option("--folder", type=click.Path(exists=True, file_okay=False), help="Where to put the files for the run.")
-def main(files: int, scale: int, workers: int, deflate: bool, folder: str | None) -> None:
+def main(files: int, scale: int, workers: int, folder: str | None) -> None:
     with tempfile.TemporaryDirectory(dir=folder) as work:
-        small, large, source = Path(work, "small"), Path(work, "large"), made_up_files()
-        write_corpus(small, source, files, deflate)
-        start = time.perf_counter()
+        small, large = Path(work, "small"), Path(work, "large")
+        write_corpus(small, files)
+        link_corpus(large, small, scale)
+        size = sum(path.stat().st_size for path in small.iterdir()) / files
+
+        row("Cleaning", "Files", "Seconds", "CPU seconds", "A worker's peak memory", "Comparison")
+        print("|---|--:|--:|--:|--:|---|")
+        start, cpu = time.perf_counter(), time.process_time()
         kept, dropped = pandas_loop(small, CleanSettings())
         plain = time.perf_counter() - start
-        report, starting, seconds, memory = on_dask(small, workers)
+        row("pandas loop", f"{files:,}", f"{plain:.1f}", f"{time.process_time() - cpu:.1f}", "", "")
+
+        first = on_dask(small, workers)
         ours = pq.read_table(small.with_suffix(".clean") / TABLES).to_pydict()
-        if kept != dict(zip(ours["fingerprint"], ours["split"], strict=True)) or dropped != report.dropped:
+        if kept != dict(zip(ours["fingerprint"], ours["split"], strict=True)) or dropped != first.report.dropped:
             sys.exit("the two results differ")
-        print(f"{files} files, the same result: {report.kept} kept, {report.dropped}")
-        print(f"pandas loop {plain:.1f} s; Dask {seconds:.1f} s: {plain / seconds:.1f} times as fast")
-        print(f"with {starting:.1f} s to start the cluster: {plain / (starting + seconds):.1f} times as fast")
-        if scale > 1:
-            write_corpus(large, source, files * scale, deflate)
-            _, _, longer, more = on_dask(large, workers)
-            print(f"{files * scale} files: {longer:.1f} s, {longer / seconds:.1f} times as long")
-            print(f"a worker's peak memory: {memory:.0f} MB, then {more:.0f} MB")
-            print(f"a million files at this rate: {longer / (files * scale) * 1e6 / 60:.1f} minutes")
+        from_cold = f"{plain / (first.starting + first.seconds):.1f}× with the cluster's start"
+        dask_row(first, workers, f"{plain / first.seconds:.1f}× as fast as the loop; {from_cold}")
+
+        second = on_dask(large, workers)
+        dask_row(second, workers, f"{second.seconds / first.seconds:.1f}× the time for {scale}× the files")
+        minutes = second.seconds / second.report.tables * 1e6 / 60
+        print(f"\nA million such files ({size / 1e3:.0f} GB of zips) project to {minutes:.1f} minutes.")
 
 
 if __name__ == "__main__":

@@ -3,8 +3,9 @@
 import json
 import uuid
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from stat import S_ISDIR
 from typing import IO, Any, NamedTuple
 
 import fsspec
@@ -59,12 +60,27 @@ def files_under(location: Location) -> list[File]:
     if not system.exists(root):
         raise NameguessError(f"{location}: no such file or folder")
     files = []
-    for path, details in sorted(system.find(root, detail=True).items()):
+    try:
+        found = dict(_local_files(root)) if isinstance(system, LocalFileSystem) else system.find(root, detail=True)
+    except OSError as error:
+        raise NameguessError(f"{error.filename or location}: cannot read it: {first_line(error)}") from error
+    for path, details in sorted(found.items()):
         name = path.removeprefix(root).lstrip("/") or path.rpartition("/")[2]
         if not is_hidden(name):
             stamp = next((str(details[key]) for key in _STAMPS if key in details), "")
             files.append(File(system.unstrip_protocol(path), name, details["size"], stamp))
     return files
+
+
+def _local_files(path: str, above: tuple[tuple[int, int], ...] = ()) -> Iterator[tuple[str, dict[str, Any]]]:
+    """fsspec's own search silently leaves out linked and unreadable folders, and misses changes to linked files."""
+    status = Path(path).stat()
+    if not S_ISDIR(status.st_mode):
+        yield path, {"size": status.st_size, "mtime": status.st_mtime}
+    elif (folder := (status.st_dev, status.st_ino)) not in above:
+        for child in Path(path).iterdir():
+            if not is_hidden(child.name) and child.name != "lost+found":
+                yield from _local_files(child.as_posix(), (*above, folder))
 
 
 def is_hidden(name: str) -> bool:
@@ -100,11 +116,18 @@ def writing(target: Location) -> Iterator[IO[bytes]]:
             system.rm_file(draft)
 
 
-def exclusive(location: Location) -> AbstractContextManager[object]:
+@contextmanager
+def exclusive(location: Location) -> Iterator[None]:
     """Make runs take turns at a local path. Other file systems have no locks."""
     system, path = locate(location)
     folder, _, name = path.rpartition("/")
-    return FileLock(f"{folder}/.{name}.lock") if isinstance(system, LocalFileSystem) else nullcontext()
+    with ExitStack() as held:
+        if isinstance(system, LocalFileSystem):
+            try:
+                held.enter_context(FileLock(f"{folder}/.{name}.lock"))
+            except OSError as error:
+                raise NameguessError(f"{folder}: cannot write there: {first_line(error)}") from error
+        yield
 
 
 def read_json(location: Location) -> Any:

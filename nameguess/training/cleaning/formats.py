@@ -10,7 +10,7 @@ from typing import IO, Any, cast
 import pyarrow.parquet as pq
 
 from nameguess.schema.readers.delimited import all_rows
-from nameguess.schema.readers.grid import HEAD_ROWS, find_header
+from nameguess.schema.readers.grid import HEAD_ROWS, find_header, grid_table, has_text
 from nameguess.schema.readers.text import HEAD_BYTES, decode
 from nameguess.schema.table import SAMPLE_ROWS, cell_text
 from nameguess.training.cleaning.rules import RawTable
@@ -49,10 +49,10 @@ def _parquet(source: str, name: str, stream: Any) -> RawTable:
     file = pq.ParquetFile(stream, pre_buffer=False, buffer_size=1 << 16)
     names = file.schema_arrow.names
     positions = [i for i, column in enumerate(names) if not column.startswith("__index_level_")]
-    header = [names[i] for i in positions]
+    header = [names[i].strip() for i in positions]
 
     def sample(wanted: list[int]) -> list[list[str]]:
-        columns = [header[i] for i in wanted]
+        columns = [names[positions[i]] for i in wanted]
         batch = next(file.iter_batches(SAMPLE_ROWS, columns=columns, use_threads=False), None)
         if batch is None:
             return [[] for _ in wanted]
@@ -84,11 +84,10 @@ def _whole_lines(start: bytes) -> str:
 def _delimited(source: str, name: str, text: str) -> RawTable:
     if len(text) > HEAD_BYTES // 4 and text.count('"') % 2:  # cut inside a quoted cell
         text += '"'
-    rows = all_rows(text) if text.strip() else []
-    top = find_header(rows[:HEAD_ROWS])
-    return (
-        _grid(source, name, [], []) if top is None else _grid(source, name, rows[top], [*filter(None, rows[top + 1 :])])
-    )
+    rows = [*all_rows(text)] if text.strip() else []
+    if (top := find_header(rows[:HEAD_ROWS])) is None:
+        return _grid(source, name, [], [])
+    return _grid(source, name, grid_table(name, rows, top).names, [*filter(has_text, rows[top + 1 :])])
 
 
 def _record(line: bytes) -> TableRecord | None:
@@ -100,8 +99,8 @@ def _record(line: bytes) -> TableRecord | None:
 
 def _grid(source: str, name: str, header: list[str], rows: Sequence[Sequence[object]]) -> RawTable:
     def cell(row: Sequence[object], position: int) -> str:
-        text = cell_text(row[position]) if position < len(row) else ""
-        return "" if text.strip() in _NULLS else text
+        text = cell_text(row[position]).strip() if position < len(row) else ""
+        return "" if text in _NULLS else text
 
     def count_nulls() -> int:
         return sum(not cell(row, position) for row in rows for position in range(len(header)))
@@ -109,4 +108,4 @@ def _grid(source: str, name: str, header: list[str], rows: Sequence[Sequence[obj
     def sample(wanted: list[int]) -> list[list[str]]:
         return [[cell(row, position) for row in rows[:SAMPLE_ROWS]] for position in wanted]
 
-    return RawTable(source, name, header, len(rows), count_nulls, sample)
+    return RawTable(source, name, [*map(str.strip, header)], len(rows), count_nulls, sample)

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import CancelledError
 from functools import partial
 from typing import TYPE_CHECKING
 from uuid import uuid4
@@ -21,6 +22,9 @@ from nameguess.training.storage import File, Location, absolute, exists, files_u
 if TYPE_CHECKING:
     from distributed import Client
 
+QUEUE_DEPTH = 4
+"""Shards that wait for each thread. A short queue keeps the scheduler's memory flat."""
+
 
 class CleanReport(Report):
     tables: int
@@ -34,7 +38,7 @@ class CleanReport(Report):
     dropped_columns: int
     """Of the kept tables: those that have no logical name, or repeat one."""
     corrupt: list[str]
-    """The first few such files."""
+    """The first few such files, each with the cause."""
 
 
 def clean_corpus(
@@ -78,16 +82,19 @@ def _clean_shards(
             future = client.submit(partial(clean_shard, shard, settings, output), key=f"clean-{uuid4().hex}", retries=2)
             sizes[future] = shard.size
             running.add(future)
-            if len(sizes) > 4 * max(
-                sum(client.nthreads().values()), 2
-            ):  # a short queue keeps the scheduler's memory flat
+            if len(sizes) > QUEUE_DEPTH * max(sum(client.nthreads().values()), 2):
                 progress(done := done + finish_one(), total)
         while sizes:
             progress(done := done + finish_one(), total)
     except KilledWorker as error:
         raise NameguessError("one shard keeps killing its worker: give workers more memory and run again") from error
+    except Exception as error:
+        if isinstance(error, OSError | CancelledError) or client.status != "running":
+            raise NameguessError("lost the Dask scheduler: start it, and run again to resume") from error
+        raise
     finally:
-        client.cancel([*sizes])
+        for future in sizes:
+            future.release()
     progress(total, total)
     return outputs
 

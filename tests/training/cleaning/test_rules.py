@@ -76,6 +76,19 @@ def test_repeated_nested_and_index_columns():
     assert outcome("t.parquet", frame.to_parquet()).dropped_columns == 0
 
 
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace("\n", ",,,,\r\n") + ",,,,,,\n" * 20,
+        lambda text: text.replace(",", ", ").replace("\n", "\n  \n"),
+        lambda text: f"Customers\n\n{text}",
+    ],
+)
+def test_a_csv_file_as_people_save_it(saved):
+    text = csv(["Name", "City", "amt"], [["Ann", "Oslo", "1"]] * 5)
+    assert outcome("t.csv", saved(text).encode()) == outcome("t.csv", text.encode())
+
+
 def test_a_long_file_is_judged_by_its_start():
     data = b"Name,Note\n" + (b'Ann,"' + b"line\n" * 1000 + b'"\n') * 1000
     assert outcome("t.csv", data).header == ["Name", "Note"]

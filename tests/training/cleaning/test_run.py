@@ -8,7 +8,7 @@ import zipfile
 import fsspec
 import pandas as pd
 import pytest
-from distributed import Client
+from distributed import Client, LocalCluster
 
 from nameguess.errors import NameguessError
 from nameguess.training.cleaning.cleaned import corpus_headers, corpus_words, read_cleaned
@@ -59,7 +59,11 @@ def test_every_table_is_kept_or_counted(unbroken):
     report, target = unbroken
     assert report.dropped == {"corrupt": 3, "duplicate": 1, "too_few_rows": 1}
     assert (report.tables, report.kept, report.columns, report.dropped_columns) == (67, 62, 124, 61)
-    assert report.corrupt == ["orders_tables_licensed.zip/cut.parquet", "broken.zip", "more/records.jsonl"]
+    assert report.corrupt == [
+        "orders_tables_licensed.zip/cut.parquet (damaged, or in another format)",
+        "broken.zip (damaged, or in another format)",
+        "more/records.jsonl (a line is no table record)",
+    ]
     train, test = ([tuple(table.names) for _, table in read_cleaned(target, side)] for side in ("train", "test"))
     assert (len(train), len(test)) == (report.train, report.test)
     assert train and test and not {*train} & {*test}
@@ -115,6 +119,32 @@ def test_changed_files_and_settings_are_cleaned_again(dask_client, tmp_path):
     assert [*read_cleaned(tmp_path / "cleaned")] == []
     frame(1).head(1).to_csv(tmp_path / "t.csv", index=False)
     assert kept(SETTINGS) == 0
+
+
+def test_links_are_followed_and_their_targets_watched(dask_client, tmp_path):
+    def kept():
+        return clean_corpus([tmp_path / "corpus"], tmp_path / "cleaned", SETTINGS, dask_client).kept
+
+    for folder in ("corpus", "elsewhere"):
+        (tmp_path / folder).mkdir()
+    frame(1).to_csv(tmp_path / "elsewhere/t.csv", index=False)
+    frame(1).to_csv(tmp_path / "t.csv", index=False)
+    for link, target in {"folder": "elsewhere", "t.csv": "t.csv", "loop": "corpus"}.items():
+        (tmp_path / "corpus" / link).symlink_to(tmp_path / target)
+    assert kept() == 1
+    frame(2).to_csv(tmp_path / "t.csv", index=False)
+    assert kept() == 2
+
+
+def test_a_scheduler_that_goes_away_is_one_line(corpus, unbroken, dask_client, tmp_path):
+    options = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
+    with (
+        LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **options) as doomed,
+        Client(doomed.scheduler_address, timeout=1, set_as_default=False) as client,
+        pytest.raises(NameguessError, match="lost the Dask scheduler"),
+    ):
+        clean_corpus([corpus], tmp_path, SETTINGS, client, lambda *_: doomed.close())
+    assert clean_corpus([corpus], tmp_path, SETTINGS, dask_client) == unbroken[0]
 
 
 def test_a_source_without_tables_is_named(dask_client, tmp_path):
