@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from nameguess.evaluation.evaluate import evaluate as evaluate
     from nameguess.expansion.apply import apply as apply
     from nameguess.expansion.expand import expand as expand
+    from nameguess.expansion.explain import explain as explain
     from nameguess.expansion.rename import rename as rename
     from nameguess.schema.expansion import Expansion as Expansion
     from nameguess.schema.table import Column as Column
@@ -22,6 +23,7 @@ _HOMES = {
     "apply": "expansion.apply",
     "evaluate": "evaluation.evaluate",
     "expand": "expansion.expand",
+    "explain": "expansion.explain",
     "rename": "expansion.rename",
 }
 __all__ = list(_HOMES)

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from statistics import fmean
 
-from nameguess.evaluation.calibration import calibration_error
+from nameguess.evaluation.calibration import Answer, calibration_error
 from nameguess.evaluation.labelled import LabelledTable, read_labelled
 from nameguess.evaluation.metrics import exact_match, f1
 from nameguess.expansion.engine import Engine, EngineOptions
@@ -54,11 +55,15 @@ class Scores:
     calibration_error: float
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Evaluation:
     name: str
     scores: Scores
     predictions: list[Prediction]
+
+    @cached_property
+    def answers(self) -> list[Answer]:
+        return [(p.guess.confidence, p.right) for p in self.predictions]
 
 
 def evaluate(
@@ -69,6 +74,7 @@ def evaluate(
     decoder: str | None = None,
     url: str | None = None,
     send_values: bool = False,
+    language: str = "auto",
     strict: bool | None = None,
     progress: bool = False,
 ) -> Evaluation:
@@ -79,7 +85,7 @@ def evaluate(
     from nameguess.expansion.engines import open_engine
 
     path = Path(path)
-    options = EngineOptions(engine, None if model is None else str(model), decoder, url, send_values)
+    options = EngineOptions(engine, None if model is None else str(model), decoder, url, send_values, language)
     labelled = read_labelled(path)
     strict = is_benchmark(path) if strict is None else strict
     predictions = predict(labelled, open_engine(options, baseline=True), strict, progress)

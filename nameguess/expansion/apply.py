@@ -45,6 +45,7 @@ def apply(
     decoder: str | None = None,
     url: str | None = None,
     send_values: bool = False,
+    language: str = "auto",
     progress: bool = False,
     on_error: ErrorHandler = fail,
 ) -> Applied:
@@ -59,7 +60,7 @@ def apply(
         labels = [e for e in read_sheet(sheet, encoding) if _is_wanted(e, reading)]
     else:
         entries = [entry for given in glossaries for entry in glossary_entries(given, encoding)]
-        options = EngineOptions(engine, model, decoder, url, send_values)
+        options = EngineOptions(engine, model, decoder, url, send_values, language)
         labels = _expand(read_database(database, reading, on_error), options, entries, progress)
     # Read again after expanding, which may take long: people may have written comments or changed columns since.
     current = read_database(database, replace(reading, sample=False), on_error if sheet else lambda _: None)
@@ -85,7 +86,7 @@ def _expand(tables: list[Table], options: EngineOptions, entries: list[Entry], p
     if not tables:
         return []
     # A glossary's label that an earlier run wrote must not teach twice, or a second run would guess differently.
-    known = {entry.label for entry in entries}
+    known = {entry.label for entry in entries if not entry.rejected}
     for i, table in enumerate(tables):
         columns = tuple(replace(c, comment="") if c.comment in known else c for c in table.columns)
         tables[i] = replace(table, columns=columns, comment="" if table.comment in known else table.comment)
@@ -106,6 +107,8 @@ def _write(changes: list[Change], address: Address, folder: Path) -> tuple[Path,
                 written += batch
         except Exception as error:
             state = "nothing was changed" if atomic else f"{len(written):,} comments are written, which {undo} undoes"
+            if connection.lost:  # perhaps just after a commit
+                state = f"run again when it is back, and keep {undo}, which undoes whatever was written"
             raise address.error("cannot write the comments", error, state) from None
         finally:
             if written:

@@ -22,19 +22,19 @@ class Candidates:
         self.tables = tables
         self.columns = [column for table in tables for column in table.columns]
         self.paths = [path for column in self.columns for path in column.paths]
-        self.table_of_column = _owners([len(table.columns) for table in tables])
-        self.column_of_path = _owners([len(column.paths) for column in self.columns])
+        self.table_of_column = owners([len(table.columns) for table in tables])
+        self.column_of_path = owners([len(column.paths) for column in self.columns])
         self.first_paths = np.searchsorted(self.column_of_path, np.arange(len(self.columns)))
 
         readings = numbering()
         used = np.array([readings[reading] for path in self.paths for reading in path.readings], dtype=np.intp)
         self.readings: list[Reading] = list(readings)
         sizes = np.array([len(reading.words) for reading in self.readings], dtype=np.intp)
-        uses = _owners(sizes[used])
+        uses = owners(sizes[used])
         self.reading_of_word = used[uses]
         self.place_in_reading = np.arange(len(uses)) - np.searchsorted(uses, uses)
         self._spelling_of_word = (np.cumsum(sizes) - sizes)[self.reading_of_word] + self.place_in_reading
-        self.path_of_word = _owners([len(path.readings) for path in self.paths])[uses]
+        self.path_of_word = owners([len(path.readings) for path in self.paths])[uses]
         self.column_of_word = self.column_of_path[self.path_of_word]
         self.table_of_word = self.table_of_column[self.column_of_word]
 
@@ -73,7 +73,7 @@ def combined(*keys: Indices) -> Indices:
     return key
 
 
-def _owners(sizes: Sequence[int] | Indices) -> Indices:
+def owners(sizes: Sequence[int] | Indices) -> Indices:
     return np.repeat(np.arange(len(sizes)), np.asarray(sizes, dtype=np.intp))
 
 

@@ -72,7 +72,14 @@ def _habits(c: Candidates, shape: Features, belief: Floats) -> Features:
     overall = (readable.sum() - readable + 0.25) / len(readable)
     others = np.bincount(c.table_of_column, readable)[c.table_of_column] - readable
     share = ((others + 3 * overall) / (np.bincount(c.table_of_column)[c.table_of_column] + 2))[c.column_of_path]
+    plain = overall[c.column_of_path] ** 4 * len(readable) / (len(readable) + 30)
     return {
+        "changes in plain schema": plain * shape["changes"],
+        "clipped in plain schema": plain * shape["clipped"],
+        "unknown in plain schema": plain * shape["unknown"],
+        "acronym in plain schema": plain * shape["acronym"],
+        "nearby in plain schema": plain * shape["nearby"],
+        "rejoined in plain schema": plain * shape["rejoined"],
         "unchanged among readable": share * shape["unchanged"],
         "changes among readable": share * shape["changes"],
         "clipped among readable": share * shape["clipped"],

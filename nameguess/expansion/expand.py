@@ -13,6 +13,7 @@ from nameguess.progress import tracked
 from nameguess.schema.expansion import ExpandedTable, Expansion, Guess
 from nameguess.schema.glossary import Entry, read_glossary
 from nameguess.schema.readers import ReadOptions, read_tables
+from nameguess.schema.rejections import without_rejected
 from nameguess.schema.table import Column, Table
 
 Glossary = str | PathLike[str] | dict[str, str] | None
@@ -62,8 +63,9 @@ def expand_tables(
     examples: Examples = (),
 ) -> list[ExpandedTable]:
     """The glossary, the comments in `tables` and any further `examples` all teach the engine."""
-    examples = [*((entry.column, entry.label) for entry in glossary), *examples_in(tables), *examples]
-    vocabulary = Vocabulary(glossary)
+    accepted = [entry for entry in glossary if not entry.rejected]
+    examples = [*((entry.column, entry.label) for entry in accepted), *examples_in(tables), *examples]
+    vocabulary = Vocabulary(accepted)
 
     def labelled(table: Table, position: int, column: Column, guess: Guess, source: str) -> Expansion:
         place = (*table.namespace, table.name)
@@ -82,7 +84,7 @@ def expand_tables(
             for position, (column, guess) in enumerate(zip(table.columns, column_guesses, strict=True))
         )
         expanded.append(ExpandedTable(table, name, tuple(columns)))
-    return expanded
+    return without_rejected(expanded, glossary)
 
 
 def _name_guesses(tables: Sequence[Table], options: EngineOptions, examples: Examples) -> list[Guess]:

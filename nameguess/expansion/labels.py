@@ -10,6 +10,7 @@ from nameguess.rules.lookups import acronyms
 from nameguess.rules.splitting import pieces
 
 _SMALL = frozenset(["of", "and", "to", "or", "in", "for", "per", "on", "by", "at", "the", "with", "from", "as", "vs"])
+_PLURAL_ACRONYMS = frozenset(["ids", "urls", "skus", "apis", "kpis", "faqs", "pdfs"])
 _ROMAN = frozenset(["ii", "iii", "iv", "vi", "vii", "viii", "ix"])
 _BLANKS = re.compile(r"[\s_\x00-\x1f]+")
 
@@ -64,9 +65,10 @@ def _separator(gap: str, before: Reading | None, reading: Reading, spaced: bool)
 def _cased(word: str, inner: bool) -> str:
     if word in _SMALL:
         return word if inner else word.capitalize()
-    for form, plural in ((word, ""), (word.removesuffix("s"), "s")):
-        if form in acronyms() and acronyms()[form].kept and (len(form) > 2 or not plural or form == "id"):
-            return acronyms()[form].spelling + plural
+    if word in _PLURAL_ACRONYMS:
+        return word[:-1].upper() + "s"
+    if word in acronyms() and acronyms()[word].kept:
+        return acronyms()[word].spelling
     return word.upper() if word in _ROMAN else word.capitalize()
 
 

@@ -39,7 +39,7 @@ class Ranker:
         return ([self.decide(shortlist) for shortlist in table] for table in self.rank(tables))
 
     def rank(self, tables: Sequence[Table]) -> Iterator[list[Shortlist]]:
-        for schema in _batches(tables):
+        for schema in schemas_of(tables):
             candidates, features = self.weigh(schema)
             ranked = shortlists(candidates, features, self._fusion.score(features))
             yield from self._judge.rescore(schema, ranked) if self._judge else ranked
@@ -61,7 +61,7 @@ class Ranker:
         return Guess(label, round(confidence, 3), tuple(others[:4]))
 
 
-def _batches(tables: Sequence[Table]) -> Iterator[Sequence[Table]]:
+def schemas_of(tables: Sequence[Table]) -> Iterator[Sequence[Table]]:
     start = columns = 0
     for end, table in enumerate(tables, 1):
         columns += len(table.columns)

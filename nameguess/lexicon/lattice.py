@@ -102,10 +102,11 @@ class Lattice:
         return list(paths.values())[:PATHS]
 
     def _likely_fillers(self, second_last: str, last: str) -> list[tuple[Reading, float]]:
+        """People leave out the words that go without saying, so a filler's probability counts twice."""
         ngrams = self.lexicon.ngrams
         seen = (filler for filler in self.lexicon.fillers if last != START and filler.tokens[0] in ngrams.row(last)[0])
-        steps = ((filler, filler.cost + ngrams.log_probability(second_last, last, filler.tokens[0])) for filler in seen)
-        return [(filler, step) for filler, step in steps if step > -6.5]
+        steps = ((filler, filler.cost + 2 * ngrams.log_probability(second_last, last, filler.tokens[0])) for filler in seen)
+        return [(filler, step) for filler, step in steps if step > -10]
 
     def _split_words(self, pieces: Sequence[str]) -> Iterable[tuple[int, Edge]]:
         """Letter case and digits cut `kWh`, `CO2` and `TimeStamp` in two; join them again."""

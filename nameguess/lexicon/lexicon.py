@@ -13,8 +13,8 @@ import marisa_trie
 import numpy as np
 
 from nameguess.errors import NameguessError, first_line
-from nameguess.lexicon.ngrams import UNKNOWN, NGrams
-from nameguess.lexicon.reading import Kind, Reading
+from nameguess.lexicon.ngrams import NGrams
+from nameguess.lexicon.reading import Kind, Reading, ReadingMaker
 from nameguess.lexicon.shortening import Shortening
 from nameguess.rules.subsequence import subsequence_pattern
 
@@ -24,7 +24,7 @@ UNUSUAL = 10
 _KINDS = list(Kind)
 
 
-class Lexicon:
+class Lexicon(ReadingMaker):
     def __init__(self, folder: Path) -> None:
         words = json.loads(gzip.decompress((folder / WORDS).read_bytes()))
         with np.load(folder / ARRAYS, allow_pickle=False) as file:
@@ -42,17 +42,6 @@ class Lexicon:
         self._readings = arrays["reading_phrases"], arrays["reading_kinds"], arrays["reading_channels"]
         self._promises = arrays["promises"].astype(np.float64)
         self.readings = lru_cache(maxsize=2**15)(self._stored_readings)
-
-    def reading(self, short: str, words: tuple[str, ...], kind: Kind, channel: float) -> Reading:
-        tokens = tuple(map(self.ngrams.token, words))
-        cost = channel
-        for i in range(1, len(tokens)):
-            cost += self.ngrams.log_probability(tokens[i - 2] if i > 1 else UNKNOWN, tokens[i - 1], tokens[i])
-        return Reading(short, words, kind, channel, tokens, self.ngrams.unigrams[tokens[0]], cost)
-
-    def hint(self, short: str, words: tuple[str, ...], kind: Kind, promise: float) -> Reading:
-        """A reading that context vouches for: it has the given promise, however rare its words are elsewhere."""
-        return self.reading(short, words, kind, promise - self.reading(short, words, kind, 0.0).promise)
 
     def promise(self, short: str) -> float:
         """The promise of the best stored reading, without the work of making the readings."""

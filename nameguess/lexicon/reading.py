@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
+from nameguess.lexicon.ngrams import UNKNOWN, NGrams
+
 
 class Kind(IntEnum):
     INTACT = 0
@@ -47,3 +49,20 @@ class Reading:
     def promise(self) -> float:
         """Its score out of context."""
         return self.unigram + self.cost
+
+
+class ReadingMaker:
+    """What the lexicons of all languages share."""
+
+    ngrams: NGrams
+
+    def reading(self, short: str, words: tuple[str, ...], kind: Kind, channel: float) -> Reading:
+        tokens = tuple(map(self.ngrams.token, words))
+        cost = channel
+        for i in range(1, len(tokens)):
+            cost += self.ngrams.log_probability(tokens[i - 2] if i > 1 else UNKNOWN, tokens[i - 1], tokens[i])
+        return Reading(short, words, kind, channel, tokens, self.ngrams.unigrams[tokens[0]], cost)
+
+    def hint(self, short: str, words: tuple[str, ...], kind: Kind, promise: float) -> Reading:
+        """A reading that context vouches for: it has the given promise, however rare its words are elsewhere."""
+        return self.reading(short, words, kind, promise - self.reading(short, words, kind, 0.0).promise)

@@ -1,8 +1,9 @@
-"""A model folder: what `--model` names. Any part that it lacks comes from the shipped one.
+"""A model folder: what `--model` names. Any part that it lacks, but for the adapter, comes from the shipped one.
 
 nameguess.json   format version, base model, prompts that the adapter was tuned on, and how it was made
 adapter/         a PEFT adapter
 lexicon/         the word lattice's counts
+chinese/         the same for PinYin
 fusion.json      weights and calibration
 """
 
@@ -32,9 +33,7 @@ class ModelFolder:
     @classmethod
     def open(cls, model: str | Path | None = None) -> "ModelFolder":
         """`model` is a model folder, a PEFT adapter's folder, or anything that transformers loads."""
-        if model is None:
-            return cls()
-        path = Path(model).expanduser()
+        path = ASSETS if model is None else Path(model).expanduser()
         try:
             if (path / MANIFEST).exists():
                 manifest = json.loads((path / MANIFEST).read_text("utf-8"))
@@ -46,7 +45,7 @@ class ModelFolder:
                 return cls(path.resolve(), base)
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise NameguessError(f"{model}: the model folder is damaged: {first_line(error)}") from error
-        return cls(base=str(model))
+        return cls() if model is None else cls(base=str(model))
 
     def save(self) -> None:
         manifest = {"format": FORMAT, "base": self.base, "prompts": self.prompts, "record": self.record}
@@ -55,6 +54,8 @@ class ModelFolder:
 
     @property
     def adapter(self) -> Path | None:
+        if self.path == ASSETS and not self.prompts:
+            return None  # the shipped adapter fits no other model
         return next((p for p in (self.path / "adapter", self.path) if (p / "adapter_config.json").exists()), None)
 
     def part(self, name: str) -> Path:

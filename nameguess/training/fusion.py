@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from itertools import cycle
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,11 +17,14 @@ from nameguess.expansion.fusion import FUSION, Fusion, read_fusions
 from nameguess.expansion.ranking import Ranker
 from nameguess.expansion.shortlist import Shortlist, shortlists, signals
 from nameguess.files import ASSETS, replacing
+from nameguess.lexicon.chinese.script import has_chinese
 from nameguess.lexicon.lattice import Path
 from nameguess.models.folder import ModelFolder
 from nameguess.schema.table import Table
 
 Weights = dict[str, float]
+
+LONE_TABLES = 80
 
 
 @dataclass
@@ -115,13 +119,17 @@ _NOISE = 1e-3
 
 
 def _trials(folder: ModelFolder, labelled: Sequence[LabelledTable]) -> list[_Trial]:
-    """The set as it is and, to weigh what a glossary teaches, part of it with other tables' labels known."""
+    """The set as it is; part of it with other tables' labels as a glossary; and some tables alone, as bare names."""
+    labelled = [table for table in labelled if not has_chinese("".join(filter(None, table.labels)))]
     known, rest = labelled[:300:2], labelled[1:300:2]
     examples = {n: label for t in known for n, label in zip(t.table.names, t.labels, strict=True) if label}
     unseen = [None if n in examples else label for t in rest for n, label in zip(t.table.names, t.labels, strict=True)]
+    ranker = open_ranker(folder)
+    alone = labelled[:: max(len(labelled) // LONE_TABLES, 1)]
     trials = [
-        _Trial(open_ranker(folder), [t.table for t in labelled], [label for t in labelled for label in t.labels]),
+        _Trial(ranker, [t.table for t in labelled], [label for t in labelled for label in t.labels]),
         _Trial(open_ranker(folder, list(examples.items())), [t.table for t in rest], unseen),
+        *(_Trial(ranker, [Table.from_rows("", t.table.names[:size])], [*t.labels[:size]]) for t, size in zip(alone, cycle([1, 2, 4, 12]))),
     ]
     return [trial for trial in trials if any(trial.labels)]
 

@@ -30,6 +30,8 @@ from nameguess.training.written import written_pairs, written_tables
 
 MOST_READINGS = 60
 RAREST_ACRONYM = -12.0
+EVERYDAY = 5e-6
+"""A frequency in general English."""
 
 
 def build_lexicon(
@@ -110,13 +112,15 @@ def _reading_table(
         prior = ngrams.unigrams[first] + sum(ngrams.log_probability(*padded[i : i + 3]) for i in range(len(rest)))
         floor = min(max(-18.0 - prior, -9.5), -3.0)  # the odd forms of common words are worth the room
         for short, (kind, score) in channel.forms(phrase, floor).items():
+            if short != phrase and _stays(short, phrase, kind, vocabulary):
+                continue
             if short in acronyms() and acronyms()[short].expansion == phrase and rest:
                 # An acronym is as likely as it is common, however rare its words are.
                 usage = ngrams.unigrams.get(short) or max(log(vocabulary.short_forms[short]), RAREST_ACRONYM)
                 kind, score = Kind.ACRONYM, max(score, usage - 2.0 - prior) if len(short) > 2 else score
             table[short].append((prior + score, number, kind, score))
             if _is_clipped(short, phrase, vocabulary):
-                score += min(log(vocabulary.short_forms[short] / vocabulary.words[phrase]), 0.0) - 2.0
+                score += 1.5 * min(log(vocabulary.short_forms[short] / vocabulary.words[phrase]), 1.0) - 1.0
                 table[short].append((prior + score, number, Kind.CLIPPED, score))
     for word, (kind, frequency) in vocabulary.kept.items():
         score = min(frequency - 2.0 - ngrams.unigrams[UNKNOWN], 0.0)
@@ -135,6 +139,17 @@ def _reading_table(
         "reading_kinds": np.array(kinds, np.uint8),
         "reading_channels": _coarse(scores),
     }
+
+
+def _stays(short: str, phrase: str, kind: Kind, vocabulary: Vocabulary) -> bool:
+    """Everyday acronyms, like ID and ZIP, are not spelled out, and the others are not shortened further."""
+
+    def is_kept(form: str) -> bool:
+        return form in acronyms() and acronyms()[form].kept
+
+    if is_kept(short) and vocabulary.short_forms[short] >= EVERYDAY:
+        return phrase == acronyms()[short].expansion or (short == "id" and kind == Kind.LISTED)
+    return is_kept(phrase) and vocabulary.short_forms[phrase] < EVERYDAY
 
 
 def _is_clipped(short: str, word: str, vocabulary: Vocabulary) -> bool:

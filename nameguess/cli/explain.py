@@ -1,0 +1,41 @@
+"""`nameguess explain`."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import click
+
+from nameguess.cli.options import engine_options
+from nameguess.expansion.engine import EngineOptions
+
+
+@click.command()
+@click.argument("name")
+@click.option("--table", default="", metavar="NAME", help="The name of the column's table.")
+@click.option("--beside", default="", metavar="A,B,C", help="The table's other columns.")
+@click.option("--value", "values", multiple=True, metavar="TEXT", help="A sample value of the column.")
+@click.option("--glossary", metavar="FILE", help="Your own labels: column,label rows or a review sheet.")
+@engine_options
+def command(
+    name: str, table: str, beside: str, values: Sequence[str], glossary: str | None, options: EngineOptions
+) -> None:
+    """Show which letters of a name became which words, and the runners-up.
+
+    \b
+    Example:
+      nameguess explain CUST_ACCT_BAL --table accounts --value 1520.75
+    """
+    from nameguess.cli.results import print_rows
+    from nameguess.expansion.explain import explain
+    from nameguess.schema.writers.listing import harmless
+
+    others = [other.strip() for other in beside.split(",") if other.strip()]
+    found = explain(name, table=table, beside=others, values=values, glossary=glossary, **asdict(options))
+    best = found.expansion
+    click.echo(harmless(f"{name} → {best.label} (confidence {best.confidence:.2f}, from {best.source})") + "\n")
+    print_rows([{field: harmless(text) for field, text in step._asdict().items()} for step in found.steps])
+    if found.runners_up:
+        click.echo("\nRunners-up:")
+    for label, steps in found.runners_up.items():
+        differences = (f"{s.letters or '(nothing)'} → {s.words or '(nothing)'}" for s in steps if s not in found.steps)
+        click.echo(harmless(f"  {label}: {', '.join(differences)}".removesuffix(": ")))
