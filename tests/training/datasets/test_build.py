@@ -10,12 +10,14 @@ from hypothesis import strategies as st
 from nameguess.errors import NameguessError
 from nameguess.evaluation.labelled import read_labelled
 from nameguess.rules.automaton import stands_for
+from nameguess.rules.splitting import words
 from nameguess.rules.subsequence import is_subsequence
 from nameguess.training.cleaning.rules import CleanSettings
 from nameguess.training.cleaning.run import clean_corpus
 from nameguess.training.datasets.build import build_dataset
 from nameguess.training.datasets.heuristics import keep_first, remove_duplicates, remove_vowels, shorten_by_rule
 from nameguess.training.datasets.schemes import DatasetSettings
+from nameguess.training.datasets.selection import MOST_REPEATS
 from nameguess.training.storage import write_json
 
 ENGLISH = [
@@ -108,9 +110,18 @@ def test_a_chinese_corpus_is_mixed_with_as_much_english(make):
 
 
 def test_conventional_tables_range_from_readable_to_usual_short_forms(make):
-    train, _, _ = make("conventional")
-    assert {"customer_id", "cust_id"} <= {*shares(train, 3)}
-    assert any(name.startswith("dob") for name in shares(train, 2))
+    names = {" ".join(words(name)) for labelled in make("conventional")[1] for name in labelled.table.names}
+    assert {"customer id", "cust id"} <= names
+    assert any(name.startswith("dob") for name in names)
+
+
+def test_conventional_training_does_not_dwell_on_one_label(make):
+    labels = Counter(label for labelled in make("conventional")[0] for label in labelled.labels if label)
+    assert max(labels.values()) == MOST_REPEATS
+
+
+def test_a_source_can_be_thinned(make):
+    assert make("pinyin", source_shares={"mixed": 0.5})[2].methods["pinyin"] == pytest.approx(150, abs=45)
 
 
 def test_a_missing_input_is_named(tmp_path):
