@@ -26,7 +26,7 @@ class Prepared:
     cleaned: Data
     pairs: Data
     entries: dict[str, Data]
-    lexicon: Data
+    lexicons: dict[str, Data]
 
 
 @flow
@@ -50,7 +50,7 @@ def pipeline(
             name: complete(work, tuning.lora(work, config, name, sources.labelled(sets)))
             for name, sets in config.adapters.items()
         }
-        model = complete(work, tuning.fusion(work, adapters[config.publish.adapter], ready.lexicon, fitting))
+        model = complete(work, tuning.fusion(work, adapters[config.publish.adapter], ready.lexicons, fitting))
 
         for system in compared_systems(work, config, adapters, model):
             for name, test in tests.items():
@@ -93,8 +93,11 @@ def _prepare(work: Workspace, config: Profile) -> Prepared:
         "lookup": complete(work, preparing.lookup(work, config, cleaned)),
         "translations": complete(work, preparing.translate(work, config, cleaned)),
     }
-    lexicon = complete(work, preparing.lexicon(work, config, cleaned, pairs, sources.labelled(inputs.labelled)))
-    return Prepared(sources, cleaned, pairs, entries, lexicon)
+    labelled = sources.labelled(inputs.labelled)
+    lexicons: dict[str, Data] = {"lexicon": complete(work, preparing.lexicon(work, config, cleaned, pairs, labelled))}
+    if inputs.chinese_text:
+        lexicons["chinese"] = complete(work, preparing.chinese(work, config, cleaned, labelled))
+    return Prepared(sources, cleaned, pairs, entries, lexicons)
 
 
 def _fetch(work: Workspace, config: Profile, names: Iterable[str]) -> Sources:

@@ -112,6 +112,19 @@ def lexicon(workspace: Workspace, profile: Profile, cleaned: Data, pairs: Data, 
     return Stage("lexicon", "", build, inputs=inputs | {f"labelled {name}": data for name, data in labelled.items()})
 
 
+def chinese(workspace: Workspace, profile: Profile, cleaned: Data, labelled: dict[str, Data]) -> Stage:
+    def build(job: Job) -> dict[str, Any]:
+        from nameguess.training.chinese.background import read_background
+        from nameguess.training.chinese.build import build_chinese_lexicon
+
+        corpus, sets = read_cleaned(cleaned.path, "train"), read_sets(*labelled.values())
+        return build_chinese_lexicon(corpus, job.out, sets, read_background(*text.locations))
+
+    text = workspace.data(*profile.inputs.chinese_text)
+    inputs = {"cleaned": cleaned, "text": text, "shipped": workspace.shipped("lookups", "written")}
+    return Stage("chinese", "", build, inputs=inputs | {f"labelled {name}": data for name, data in labelled.items()})
+
+
 def _ask(workspace: Workspace, profile: Profile, job: Job, ask: Callable[..., Any], items: list[str]) -> dict[str, Any]:
     """All runs share the answers and take turns at asking, so that nothing is paid for twice."""
     with workspace.store.lock("answers"):

@@ -29,6 +29,7 @@ STAGES = (
     "candidates",
     "dataset",
     "lexicon",
+    "chinese",
     "lora",
     "fusion",
     "score",
@@ -44,6 +45,8 @@ class Inputs(Settings):
     """Abbreviation lists for the lexicon: a short form, a tab and its meaning on each line."""
     labelled: tuple[str, ...] = ()
     """Labelled sets that the lexicon learns from."""
+    chinese_text: tuple[str, ...] = ()
+    """Chinese text for the Chinese lexicon, a document or a term on each line. Without any, the shipped one is kept."""
 
 
 class Generator(Settings):
@@ -120,7 +123,7 @@ class Profile(Settings):
     def _check_together(self) -> Self:
         _check_names("inputs.corpus", self.inputs.corpus, [GITTABLES])
         _check_names("inputs.word_pairs", [self.inputs.word_pairs], [WIKIPEDIA])
-        _check_names("inputs", [*self.inputs.lists, *self.inputs.labelled], [])
+        _check_names("inputs", [*self.inputs.lists, *self.inputs.labelled, *self.inputs.chinese_text], [])
         _check_names("publish.validation, which must stay fixed", [self.publish.validation], [CITY])
         _check_names("a labelled set", self.labelled_sets, [CITY, *DATASETS])
         if not all(self.adapters.values()):

@@ -50,18 +50,19 @@ def lora(workspace: Workspace, profile: Profile, name: str, sets: dict[str, Data
     return Stage("lora", name, build, settings, {**{f"set {key}": data for key, data in sets.items()}, **base})
 
 
-def fusion(workspace: Workspace, tuned: Data, lexicon: Data, sets: dict[str, Data]) -> Stage:
-    """Its output is the whole model folder."""
+def fusion(workspace: Workspace, tuned: Data, lexicons: dict[str, Data], sets: dict[str, Data]) -> Stage:
+    """Its output is the whole model folder, with each of `lexicons` as the part of that name."""
 
     def build(job: Job) -> dict[str, Any]:
         from nameguess.training.fusion import fit_fusion
 
         shutil.copytree(tuned.path, job.out, dirs_exist_ok=True)
-        shutil.copytree(lexicon.path, job.out / "lexicon", dirs_exist_ok=True)
+        for part, lexicon in lexicons.items():
+            shutil.copytree(lexicon.path, job.out / part, dirs_exist_ok=True)
         fit_fusion(ModelFolder.open(job.out), [read_sets(data) for data in sets.values()])
         return {"sets": [*sets]}
 
-    inputs = {"adapter": tuned, "lexicon": lexicon, **{f"set {key}": data for key, data in sets.items()}}
+    inputs = {"adapter": tuned, **lexicons, **{f"set {key}": data for key, data in sets.items()}}
     return Stage("fusion", "", build, inputs=inputs | {"shipped": workspace.shipped()})
 
 
