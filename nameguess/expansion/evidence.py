@@ -32,6 +32,7 @@ def _shape(c: Candidates, lexicon: Lexicon) -> Features:
     channel = c.by_reading(lambda r: r.channel) * first
     changed = c.by_reading(lambda r: r.words != (r.short,)) & first
     is_word = c.by_reading(lambda r: len(r.short) > 2 and r.short in lexicon.ngrams.unigrams)
+    conventional = c.by_reading(lambda r: r.short in abbreviations() and len(r.short) > 1 and r.kind in (Kind.LISTED, Kind.UNKNOWN) and lexicon.kind(r.short) == Kind.UNKNOWN)
     pieces = np.array([len(column.pieces) for column in c.columns])[c.column_of_path]
     joins = (c.per_path(first & (letters > 0)) - pieces).clip(min=0)
     lattice = np.array([path.score for path in c.paths])
@@ -53,6 +54,8 @@ def _shape(c: Candidates, lexicon: Lexicon) -> Features:
         "joins": joins,
         "joins despite separators": joins * (pieces > 1),
         "unchanged": ((c.per_path(changed | (kind == Kind.UNKNOWN)) + joins) == 0).astype(float),
+        "guesses": c.per_path(changed & ~conventional),
+        "mysteries": c.per_path((kind == Kind.UNKNOWN) & ~conventional),
         "changes": c.per_path(changed),
         "plain": (c.per_path(~c.by_reading(_is_plain)) + joins == 0).astype(float),
         "fit": lattice / (c.per_path(letters * first) + 4),
@@ -74,9 +77,9 @@ def _habits(c: Candidates, shape: Features, belief: Floats) -> Features:
     share = ((others + 3 * overall) / (np.bincount(c.table_of_column)[c.table_of_column] + 2))[c.column_of_path]
     plain = overall[c.column_of_path] ** 4 * len(readable) / (len(readable) + 30)
     return {
-        "changes in plain schema": plain * shape["changes"],
+        "changes in plain schema": plain * shape["guesses"],
         "clipped in plain schema": plain * shape["clipped"],
-        "unknown in plain schema": plain * shape["unknown"],
+        "unknown in plain schema": plain * shape["mysteries"],
         "acronym in plain schema": plain * shape["acronym"],
         "nearby in plain schema": plain * shape["nearby"],
         "rejoined in plain schema": plain * shape["rejoined"],

@@ -1,6 +1,8 @@
 """The `lexicon` and `local` engines: propose, score, fuse."""
 
+import gc
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Protocol
 
 from nameguess.expansion.candidates import Candidates
@@ -40,8 +42,9 @@ class Ranker:
 
     def rank(self, tables: Sequence[Table]) -> Iterator[list[Shortlist]]:
         for schema in schemas_of(tables):
-            candidates, features = self.weigh(schema)
-            ranked = shortlists(candidates, features, self._fusion.score(features))
+            with without_collection():
+                candidates, features = self.weigh(schema)
+                ranked = shortlists(candidates, features, self._fusion.score(features))
             yield from self._judge.rescore(schema, ranked) if self._judge else ranked
 
     def weigh(self, tables: Sequence[Table]) -> tuple[Candidates, Features]:
@@ -59,6 +62,18 @@ class Ranker:
             labels.insert(0, name)
         label, *others = dict.fromkeys(labels)
         return Guess(label, round(confidence, 3), tuple(others[:4]))
+
+
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """The search makes millions of tuples and no cycle; looking for cycles among them would be a quarter of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def schemas_of(tables: Sequence[Table]) -> Iterator[Sequence[Table]]:

@@ -66,7 +66,8 @@ def build_dataset(
 
     limits: dict[Split, int | None] = {"train": settings.max_train_tables, "test": settings.max_test_tables}
     for done, (split, limit) in enumerate(limits.items(), 1):
-        tables = sample_sources(read_cleaned(cleaned, split, settings.seed), settings.source_shares)
+        shares = settings.source_shares if scheme == "conventional" else {}
+        tables = sample_sources(read_cleaned(cleaned, split, settings.seed), shares)
         made = _pinyin(tables, abbreviator, chinese) if scheme == "pinyin" else _english(tables, abbreviator, scheme)
         if scheme == "conventional" and settings.written:
             readable = written_tables() if split == "train" else []

@@ -29,7 +29,7 @@ class DatasetSettings(Settings):
     p_keep: Share = 0
     """How often a word that takes no lookup entry stays whole."""
     source_shares: dict[str, Share] = Field(default_factory=dict)
-    """By source, the share of its tables that is used; `*` stands for all others."""
+    """Conventional: by source, the share of its tables that is used; `*` stands for all others."""
     written: bool = False
     """Conventional: whether the shipped model-written tables come first."""
     max_train_tables: PositiveInt | None = None
