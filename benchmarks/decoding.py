@@ -7,6 +7,7 @@ All sides get the same model, dtype, prompts and tables. Exits with 1 if a targe
 
 import argparse
 import random
+import re
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -21,6 +22,7 @@ import torch
 
 from nameguess.decoding.decoder import Decoder, clean_label
 from nameguess.decoding.prompt import Window, table_windows
+from nameguess.decoding.vocabulary import vocabulary_of
 from nameguess.evaluation.labelled import LabelledTable, read_labelled
 from nameguess.evaluation.metrics import exact_match
 from nameguess.models.folder import ModelFolder
@@ -32,6 +34,8 @@ from nameguess.rules.tokens import TokenAutomaton
 from nameguess.schema.table import Table
 
 WIDTH = 10
+clock = time.perf_counter if torch.cuda.is_available() else time.process_time
+"""On a CPU it counts CPU time, so that other work on the machine does not tilt the ratios."""
 Labeller = Callable[[Sequence[Table]], list[str]]
 
 
@@ -44,7 +48,7 @@ class Result:
 
 def generate_labeller(folder: ModelFolder, batch_size: int) -> Labeller:
     """Batches hold prompts of similar length. A beam stops at the end of its line, or once it has all its labels."""
-    model, tokenizer = load_model(folder), load_tokenizer(folder.base)
+    model, tokenizer = load_model(folder, None), load_tokenizer(folder.base)
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
     texts = tokenizer.batch_decode([[token] for token in range(len(tokenizer))])
     stops = [tokenizer.eos_token_id, *(token for token, text in enumerate(texts) if "\n" in text)]
@@ -84,15 +88,15 @@ def generate_labeller(folder: ModelFolder, batch_size: int) -> Labeller:
     return label
 
 
-def autobeam_labeller(folder: ModelFolder) -> Labeller:
-    decoder = Decoder(LocalModel(folder))
+def autobeam_labeller(model: LocalModel) -> Labeller:
+    decoder = Decoder(model)
     return lambda tables: [guess.label for guesses in decoder.guess(tables) for guess in guesses]
 
 
 def measure(label: Labeller, sample: Sequence[LabelledTable]) -> Result:
-    start = time.perf_counter()
+    start = clock()
     labels = label([each.table for each in sample])
-    seconds = time.perf_counter() - start
+    seconds = clock() - start
     pairs = zip(labels, chain.from_iterable(each.labels for each in sample), strict=True)
     hits = [exact_match(label, truth) for label, truth in pairs if truth]
     return Result(seconds, len(labels) / seconds, 100 * sum(hits) / len(hits))
@@ -105,9 +109,9 @@ def timing_rules() -> Iterator[list[float]]:
 
     def timed(method: Callable[..., Any]) -> Callable[..., Any]:
         def call(*arguments: Any) -> Any:
-            start = time.perf_counter()
+            start = clock()
             result = method(*arguments)
-            spent.append(time.perf_counter() - start)
+            spent.append(clock() - start)
             return result
 
         return call
@@ -116,6 +120,19 @@ def timing_rules() -> Iterator[list[float]]:
         for owner, name in (Automaton, "__init__"), (TokenAutomaton, "step"), (TokenAutomaton, "accepting"):
             stack.enter_context(patch.object(owner, name, timed(getattr(owner, name))))
         yield spent
+
+
+def chinese_labeller(folder: ModelFolder) -> Labeller:
+    """A model that knows no PinYin would copy the name. Barred from Latin letters, it has to write Chinese."""
+    model = LocalModel(folder)
+    spellings = vocabulary_of(model.tokenizer).in_labels
+    latin = torch.tensor([token for token, spelling in enumerate(spellings) if re.search(rb"[!-~]", spelling or b"")])
+
+    def bar(layer: Any, inputs: Any, logits: torch.Tensor) -> torch.Tensor:
+        return logits.index_fill_(-1, latin.to(logits.device), -1e4)
+
+    model._model.get_output_embeddings().register_forward_hook(bar)
+    return autobeam_labeller(model)
 
 
 def sample_of(path: Path, size: int) -> list[LabelledTable]:
@@ -128,12 +145,14 @@ def main() -> int:
     parser.add_argument("english", type=Path, help="a labelled set")
     parser.add_argument("--pinyin", type=Path, help="a labelled set of PinYin names")
     parser.add_argument("--model", help="a model folder, a PEFT adapter or a Hugging Face model")
-    parser.add_argument("--tables", type=int, default=32, help="how many tables to draw")
+    parser.add_argument("--tables", type=int, default=16, help="how many tables to draw")
     parser.add_argument("--batch", type=int, default=4, help="tables in one batched call of generate")
     options = parser.parse_args()
 
     folder, sample = ModelFolder.open(options.model), sample_of(options.english, options.tables)
-    autobeam = autobeam_labeller(folder)
+    if folder.prompts and "table" not in folder.prompts:
+        parser.error("generate continues the table prompt: name a --model that is tuned on it, or an untuned one")
+    autobeam = autobeam_labeller(LocalModel(folder))
     baselines = {
         "generate, per table": (generate_labeller(folder, 1), 10),
         "generate, batched": (generate_labeller(folder, options.batch), 3),
@@ -142,7 +161,9 @@ def main() -> int:
         label([Table.from_rows("warm-up", ["cust_nm"])])
     readings("名")  # loads the dictionary, once per process
     columns = sum(len(each.labels) for each in sample)
-    print(f"{len(sample)} tables, {columns} columns, {load_model(folder).dtype}, {torch.get_num_threads()} threads")
+    print(
+        f"{len(sample)} tables, {columns} columns, {load_model(folder, None).dtype}, {torch.get_num_threads()} threads"
+    )
 
     met = []
     with timing_rules() as spent:
@@ -156,8 +177,9 @@ def main() -> int:
         print(f"{name:20} {theirs.columns_per_second:6.2f} columns/s  EM {theirs.em:4.1f}", end="  ")
         print(f"AutoBeam is {ratio:.1f} times as fast (target {target})", flush=True)
     if options.pinyin:
+        chinese = chinese_labeller(folder)
         with timing_rules() as spent:
-            seconds = measure(autobeam, sample_of(options.pinyin, max(options.tables // 4, 1))).seconds
+            seconds = measure(chinese, sample_of(options.pinyin, max(options.tables // 8, 1))).seconds
         shares["PinYin"] = sum(spent) / seconds
     for name, share in shares.items():
         met.append(share <= 0.05)

@@ -1,7 +1,7 @@
 """The transformers back end, on CPU or CUDA."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from weakref import WeakKeyDictionary
 
@@ -13,7 +13,7 @@ from nameguess.models.folder import ModelFolder
 from nameguess.models.interface import Choices, Query
 from nameguess.models.loading import load_model, load_tokenizer
 from nameguess.models.tree import TokenTree
-from nameguess.models.tree_attention import TreeCache
+from nameguess.models.tree_attention import Growth, TreeCache
 
 
 class LocalModel:
@@ -22,7 +22,7 @@ class LocalModel:
     def __init__(self, folder: ModelFolder, dtype: torch.dtype | None = None) -> None:
         self.tokenizer = load_tokenizer(folder.base)
         self.prompts = folder.prompts or (("table",) if folder.adapter else ())
-        shared = load_model(folder, dtype) if dtype else load_model(folder)
+        shared = load_model(folder, dtype)
         config = shared.config.get_text_config()
         kinds = set(getattr(config, "layer_types", None) or ())
         if not shared.is_backend_compatible() or kinds - {"full_attention", "sliding_attention"}:
@@ -33,15 +33,31 @@ class LocalModel:
         self.context: int = getattr(config, "sliding_window", None) or config.max_position_embeddings
         heads = config.num_attention_heads
         self._sharing = heads // (getattr(config, "num_key_value_heads", None) or heads)
+        self._pass_tokens = 8192 if shared.device.type == "cuda" else 512
         self._caches: WeakKeyDictionary[TokenTree, TreeCache] = WeakKeyDictionary()
 
-    @torch.inference_mode()
     def next_tokens(self, queries: Sequence[Query], top: int) -> list[list[Choices]]:
-        dtype, device = self._model.dtype, self._model.device
-        growths, tokens, positions, read = [], list[int](), list[int](), list[int]()
-        for tree, nodes in queries:
-            growth = self._caches.setdefault(tree, TreeCache()).grow(tree, min(nodes), self._sharing, dtype, device)
-            growths.append(growth)
+        choices = (row for batch in self._passes(queries) for row in self._forward(batch, top))
+        return [list(islice(choices, len(query.nodes))) for query in queries]
+
+    def _passes(self, queries: Sequence[Query]) -> Iterator[list[tuple[Query, Growth]]]:
+        """Groups of bounded size, which keeps memory flat and a CPU's work in its cache."""
+        batch, size = [], 0
+        for query in queries:
+            cache = self._caches.setdefault(query.tree, TreeCache())
+            growth = cache.grow(query.tree, min(query.nodes), self._sharing, self._model.dtype, self._model.device)
+            batch.append((query, growth))
+            size += growth.end - growth.start
+            if size >= self._pass_tokens:
+                yield batch
+                batch, size = [], 0
+        if batch:
+            yield batch
+
+    @torch.inference_mode()
+    def _forward(self, batch: list[tuple[Query, Growth]], top: int) -> list[Choices]:
+        tokens, positions, read, device = list[int](), list[int](), list[int](), self._model.device
+        for (tree, nodes), growth in batch:
             read += [len(tokens) + node - growth.start for node in nodes]
             tokens += tree.tokens[growth.start :]
             positions += tree.positions[growth.start :]
@@ -50,10 +66,9 @@ class LocalModel:
             position_ids=torch.tensor([positions], device=device),
             logits_to_keep=torch.tensor(read, device=device),
             use_cache=False,
-            growths=growths,
+            growths=[growth for _, growth in batch],
         ).logits[0]
-        choices = chain.from_iterable(_likeliest(rows, top) for rows in logits.split(64))
-        return [list(islice(choices, len(query.nodes))) for query in queries]
+        return [row for rows in logits.split(self._pass_tokens // 64) for row in _likeliest(rows, top)]
 
 
 def _likeliest(logits: torch.Tensor, top: int) -> list[Choices]:
