@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from nameguess.cli.options import engine_options
-from nameguess.errors import NameguessError
+from nameguess.cli.problems import Problems, tell
 from nameguess.expansion.engine import EngineOptions
 from nameguess.schema.expansion import SURE
 
@@ -50,25 +50,25 @@ def command(options: EngineOptions, glossary: tuple[str, ...], no_sample: bool, 
     """
     from nameguess.expansion.apply import apply
     from nameguess.schema.writers.listing import harmless
+    from nameguess.schema.writers.output import show
 
-    problems = []
-
-    def report(error: NameguessError) -> None:
-        problems.append(error)
-        click.echo(f"Error: {harmless(str(error))}", err=True)
-
+    problems = Problems()
     applied = apply(
-        **given, **asdict(options), glossary=[*glossary], sample=not no_sample, progress=True, on_error=report
+        **given, **asdict(options), glossary=[*glossary], sample=not no_sample, progress=True, on_error=problems.report
     )
-    for change in applied.changes:
-        was = f"  (was: {change.before})" if change.before else ""
-        click.echo(harmless(f"{'.'.join(change.location)}: {change.comment}{was}"))
+    lines = (
+        f"{'.'.join(change.location)}: {change.comment or '(removed)'}{change.before and f'  (was: {change.before})'}"
+        for change in applied.changes
+    )
     notes = [f"Left out {count:,}: {reason}." for reason, count in applied.skipped.items()]
     comments = f"{len(applied.changes):,} comment{'' if len(applied.changes) == 1 else 's'}"
     if applied.undo:
         notes.append(f"Wrote {comments}, as recorded in {applied.record}. To undo, run {applied.undo}")
     else:
         notes.append(f"Nothing was changed: --write sets {comments}." if applied.changes else "Nothing to write.")
-    click.echo("\n".join(notes), err=True)
+    try:
+        show("".join(harmless(line) + "\n" for line in lines))
+    finally:  # a closed pipe must not hide where the undo script is
+        tell(*notes)
     if problems:
         sys.exit(1)

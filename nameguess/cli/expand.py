@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from nameguess.cli.options import engine_options
+from nameguess.cli.problems import Problems, tell
 from nameguess.errors import NameguessError
 from nameguess.expansion.engine import EngineOptions
 from nameguess.schema.expansion import SURE
@@ -66,7 +67,6 @@ def command(
     from nameguess.schema.readers import ReadOptions, read_tables
     from nameguess.schema.readers.sources import read_sources
     from nameguess.schema.sql.urls import is_url
-    from nameguess.schema.writers.listing import harmless
     from nameguess.schema.writers.output import Output, format_for
 
     if not sources and not names:
@@ -83,20 +83,14 @@ def command(
     out.check()
     entries = [entry for file in glossary for entry in read_glossary(file, encoding)]
 
-    problems = []
-
-    def report(error: NameguessError) -> None:
-        problems.append(error)
-        click.echo(f"Error: {harmless(str(error))}", err=True)
-
+    problems = Problems()
     found = read_tables(_split(names)) if names else []
-    found += reading.select(read_sources(sources, reading, report))
+    found += reading.select(read_sources(sources, reading, problems.report))
     if found:
         from nameguess.expansion.expand import expand_tables
 
         out.check_tables(found)
-        for note in out.write(expand_tables(found, options, entries, progress=True)):
-            click.echo(harmless(note), err=True)
+        tell(*out.write(expand_tables(found, options, entries, progress=True)))
     elif not problems:
         raise NameguessError("no table matches --schema and --table" if schemas or tables else "no tables were found")
     if problems:
@@ -106,7 +100,10 @@ def command(
 def _split(lists: Sequence[str]) -> list[str]:
     """Names as a CSV row holds them, less the spaces that people type after commas, and a trailing comma."""
     rows = (row for text in lists for row in csv.reader(text.splitlines(keepends=True), skipinitialspace=True))
-    names = [name.encode(errors="replace").decode() for row in rows for name in (row if all(row[-1:]) else row[:-1])]
+    try:
+        names = [name for row in rows for name in (row if all(row[-1:]) else row[:-1])]
+    except csv.Error as error:
+        raise click.UsageError(f"--names must be one row of CSV: {error}") from error
     if not any(map(str.strip, names)):
         raise click.UsageError("--names needs at least one name: --names a,b,c")
-    return names
+    return [name.encode(errors="replace").decode() for name in names]

@@ -1,17 +1,22 @@
 """A team's own labels: a plain glossary, or a review sheet that was saved again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 
 from nameguess.schema.expansion import Expansion
 from nameguess.schema.readers.delimited import all_rows
 from nameguess.schema.readers.grid import HEAD_ROWS, has_text
-from nameguess.schema.readers.text import UnreadableError, decode, naming_errors
+from nameguess.schema.readers.limits import check_name
+from nameguess.schema.readers.text import UnreadableError, decode, naming_errors, read_whole
+from nameguess.schema.selection import REJECTED
 from nameguess.schema.sheet import from_text, reviewed_labels
 
-_Rows = list[tuple[int, dict[str, str]]]
+MAX_LINES = 2_000_000
+
+_Rows = Iterator[tuple[int, dict[str, str]]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,41 +28,53 @@ class Entry:
     """The only table that the entry is about, if any."""
     location: tuple[str, ...] = ()
     """The very column that was reviewed, for an entry from a review sheet."""
+    rejected: bool = False
+    """Whether a reviewer said that `label` is wrong. Such an entry neither wins nor teaches."""
 
 
 def read_glossary(path: str | PathLike[str], encoding: str | None = None) -> list[Entry]:
-    """The entries of a `column,label[,table]` file, or the rows of a review sheet that were edited or approved."""
+    """The entries of a `column,label[,table]` file, or the verdicts in a review sheet."""
     with naming_errors(path):
-        rows = _read_rows(Path(path), encoding)
-        if rows and ("suggested" in rows[0][1] or {"confidence", "approved"} <= rows[0][1].keys()):
-            reviewed = (e for e in _sheet_labels(rows) if e.source == "review" and e.label)
-            return [Entry(e.column, e.label, e.table, e.location) for e in reviewed]
-    entries = (Entry(row["column"].strip(), row["label"].strip(), row.get("table", "").strip()) for _, row in rows)
-    return [entry for entry in entries if entry.column and entry.label]
+        fields, rows = _read_rows(Path(path), encoding)
+        if "suggested" in fields or {"confidence", "approved"} <= set(fields):
+            entries = _verdicts(_sheet_labels(fields, rows))
+        else:
+            entries = (Entry(r["column"].strip(), r["label"].strip(), r.get("table", "").strip()) for _, r in rows)
+        return [entry for entry in entries if check_name(entry.column) and check_name(entry.label)]
 
 
 def read_sheet(path: str | PathLike[str], encoding: str | None = None) -> list[Expansion]:
-    """Every column of a review sheet. Reviewed ones have the source `review`, and rejected ones an empty label."""
+    """Every column of a review sheet. Those with a verdict have the source `review` or `rejected`."""
     with naming_errors(path):
-        return _sheet_labels(_read_rows(Path(path), encoding))
+        return _sheet_labels(*_read_rows(Path(path), encoding))
 
 
-def _sheet_labels(rows: _Rows) -> list[Expansion]:
-    if rows and (missing := [field for field in ("suggested", "location") if field not in rows[0][1]]):
+def _verdicts(labels: list[Expansion]) -> Iterator[Entry]:
+    """A label that is rejected wherever the sheet has it is rejected for the tables to come, too."""
+    standing = {(e.column, e.label) for e in labels if e.source != REJECTED}
+    for e in labels:
+        if e.source == "review":
+            yield Entry(e.column, e.label, e.table, e.location)
+        elif e.source == REJECTED:
+            yield Entry(e.column, e.label, e.table if (e.column, e.label) in standing else "", rejected=True)
+
+
+def _sheet_labels(fields: list[str], rows: _Rows) -> list[Expansion]:
+    if missing := [field for field in ("suggested", "location") if field not in fields]:
         raise UnreadableError(
             f"a review sheet needs the column {missing[0]!r}: make one with nameguess expand --format xlsx"
         )
     return reviewed_labels(rows)
 
 
-def _read_rows(path: Path, encoding: str | None) -> _Rows:
-    """The numbered rows under the first header that has `column` and `label`, in any order and letter case."""
+def _read_rows(path: Path, encoding: str | None) -> tuple[list[str], _Rows]:
+    """The first header that has `column` and `label`, in any order and letter case, and the numbered rows under it."""
     for grid in _grids(path, encoding):
-        for start, row in enumerate(grid[:HEAD_ROWS], 1):
+        numbered = enumerate(grid, 1)
+        for _, row in islice(numbered, HEAD_ROWS):
             fields = [cell.strip().casefold() for cell in row]
             if "column" in fields and "label" in fields:
-                numbered = enumerate(grid[start:], start + 1)
-                return [(n, _by_field(n, fields, cells)) for n, cells in numbered if has_text(cells)]
+                return fields, ((n, _by_field(n, fields, cells)) for n, cells in numbered if has_text(cells))
     raise UnreadableError("its header must have the fields column and label")
 
 
@@ -68,11 +85,13 @@ def _by_field(number: int, fields: list[str], cells: list[str]) -> dict[str, str
     return row | {"label": row["label"].replace("\xa0", " ").replace("\0", "")}
 
 
-def _grids(path: Path, encoding: str | None) -> Iterator[list[list[str]]]:
-    data = path.read_bytes()
+def _grids(path: Path, encoding: str | None) -> Iterator[Iterable[list[str]]]:
+    data = read_whole(path)
     if data.startswith(b"PK\3\4"):
         from nameguess.schema.readers.workbook import read_sheets
 
         yield from read_sheets(path).values()
+    elif max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
+        raise UnreadableError(f"it has over {MAX_LINES:,} lines, which is the limit")
     else:
-        yield [[from_text(cell) for cell in row] for row in all_rows(decode(data, encoding))]
+        yield ([from_text(cell) for cell in row] for row in all_rows(decode(data, encoding)))

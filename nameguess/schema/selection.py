@@ -5,6 +5,9 @@ from collections.abc import Iterable
 from nameguess.schema.comments import marked
 from nameguess.schema.expansion import SURE, Expansion
 
+REJECTED = "rejected"
+"""The source of a label that a reviewer turned down."""
+
 
 def is_reviewed(expansion: Expansion) -> bool:
     """Whether a person gave the label: in a glossary, in a comment or in a review sheet."""
@@ -12,7 +15,8 @@ def is_reviewed(expansion: Expansion) -> bool:
 
 
 def is_usable(expansion: Expansion, min_confidence: float = SURE) -> bool:
-    return bool(expansion.label.strip()) and (is_reviewed(expansion) or expansion.confidence >= min_confidence)
+    trusted = is_reviewed(expansion) or (expansion.confidence >= min_confidence and expansion.source != REJECTED)
+    return trusted and bool(expansion.label.strip())
 
 
 def comment_for(expansion: Expansion) -> str:

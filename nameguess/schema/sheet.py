@@ -13,7 +13,7 @@ from dataclasses import replace
 
 from nameguess.schema.expansion import SURE, ExpandedTable, Expansion
 from nameguess.schema.readers.text import UnreadableError
-from nameguess.schema.selection import is_usable
+from nameguess.schema.selection import REJECTED, is_usable
 
 FIELDS = (
     *("table", "position", "column", "label", "approved", "confidence", "count", "alternatives"),
@@ -55,7 +55,7 @@ def from_text(cell: str) -> str:
 
 
 def reviewed_labels(rows: Iterable[tuple[int, Mapping[str, str]]]) -> list[Expansion]:
-    """The label of each numbered row. Reviewed ones have the source `review`, and rejected ones an empty label."""
+    """The label of each numbered row. Those with a verdict have the source `review` or `rejected`."""
     read, verdicts = [], {}
     for number, row in rows:
         try:
@@ -66,13 +66,15 @@ def reviewed_labels(rows: Iterable[tuple[int, Mapping[str, str]]]) -> list[Expan
         if verdict is not None and row.get("count", "").strip():
             verdicts[group] = verdict
         read.append((expansion, group, verdict))
-    return [_after(e, verdicts.get(group) if verdict is None else verdict) for e, group, verdict in read]
+    return [_after(e, group[1], verdicts.get(group) if verdict is None else verdict) for e, group, verdict in read]
 
 
-def _after(expansion: Expansion, verdict: str | None) -> Expansion:
+def _after(expansion: Expansion, suggested: str, verdict: str | None) -> Expansion:
     if verdict is None:
         return expansion
-    return replace(expansion, label=verdict, confidence=float(bool(verdict)), source="review")
+    if not verdict:
+        return replace(expansion, label=suggested.strip(), confidence=0.0, source=REJECTED)
+    return replace(expansion, label=verdict, confidence=1.0, source="review")
 
 
 def _verdict(row: Mapping[str, str]) -> str | None:

@@ -1,6 +1,9 @@
 import csv
 import io
 import json
+import os
+import resource
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -148,3 +151,59 @@ def test_help_loads_nothing_heavy():
     run = subprocess.run([sys.executable, "-X", "importtime", *COMMAND[1:], "--help"], capture_output=True, text=True)
     assert "--glossary" in run.stdout
     assert not [name for name in ("numpy", "chardet", "rich", "yaml", "sqlglot", "pyarrow") if name in run.stderr]
+
+
+def test_a_rejected_label_is_not_guessed_again(run):
+    run("in -o review.csv")
+    Path("review.csv").write_text(Path("review.csv").read_text().replace("Customer Name,,", "Customer Name,no,"))
+    result = run("in --glossary review.csv -f jsonl")
+    assert "Customer Name" not in [answers(result, "label")[0], *answers(result, "alternatives")[0]]
+    assert answers(result, "confidence")[0] <= 0.5
+
+
+def test_a_table_of_420_columns_is_labelled_whole(run):
+    names = [f"cust_nm_{number}" for number in range(420)]
+    assert answers(run("- -f jsonl", ",".join(names)), "column") == names
+
+
+def test_a_full_disk_keeps_the_old_output(run):
+    Path("out.jsonl").write_text("old")
+    done = subprocess.run(
+        [*COMMAND, "in", "--engine", "lexicon", "-o", "out.jsonl"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stderr) == (1, "Error: out.jsonl cannot be written: File too large\n")
+    assert (list(Path().glob(".*")), Path("out.jsonl").read_text()) == ([], "old")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_full_disk_behind_standard_output_is_one_line(run):
+    with Path("/dev/full").open("wb") as full:
+        done = subprocess.run([*COMMAND, "in", "--engine", "lexicon"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (1, "Error: standard output cannot be written: No space left on device\n")
+
+
+@pytest.mark.skipif(os.geteuid() == 0, reason="root may write anywhere")
+def test_a_read_only_folder_can_be_read_and_is_refused_as_the_output(run):
+    Path("in").chmod(0o555)
+    assert run("in").exit_code == 0
+    assert "in/out.csv cannot be written: permission denied" in run("in -o in/out.csv").stderr
+
+
+def test_ctrl_c_keeps_the_old_output(run):
+    Path("out.jsonl").write_text("old")
+    os.mkfifo("slow.csv")
+    with (
+        subprocess.Popen(
+            [*COMMAND, "slow.csv", "--engine", "lexicon", "-o", "out.jsonl"],
+            stderr=subprocess.PIPE,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
+        ) as process,
+        Path("slow.csv").open("w"),  # opens once the command is reading
+    ):
+        process.send_signal(signal.SIGINT)
+        assert (process.stderr.read().strip(), process.wait()) == (b"Aborted!", 1)
+    assert Path("out.jsonl").read_text() == "old"

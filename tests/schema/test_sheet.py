@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from nameguess.errors import NameguessError
 from nameguess.schema.glossary import Entry, read_glossary, read_sheet
+from nameguess.schema.rejections import without_rejected
 from nameguess.schema.selection import comment_for, is_usable, left_out
 from nameguess.schema.writers import render
 
@@ -50,7 +51,7 @@ def test_a_verdict_on_the_first_row_holds_for_repeats_without_their_own(tables, 
     rows = csv_rows(tables)
     rows[0]["label"], rows[6]["label"], rows[3]["approved"] = "Status", "Street", "no"
     path = save(tmp_path / "review.csv", rows[::-1])
-    assert {entry.location: entry.label for entry in read_glossary(path)} == {
+    assert {entry.location: entry.label for entry in read_glossary(path) if not entry.rejected} == {
         ("hr", "orders", "st"): "Status",
         ("sales", "orders", "st"): "Status",
         ("sales", "shops", "st"): "Street",
@@ -108,3 +109,13 @@ def test_any_text_comes_back_unreviewed(labelled, tmp_path_factory, format, name
     path.write_bytes(render([labelled("t", {name: f"{name}x" for name in names})], format))
     read = {e.column: (e.label, e.source) for e in read_sheet(path)}
     assert read == {name: (f"{name}x".replace("\xa0", " ").strip(), "lexicon") for name in names}
+
+
+def test_a_rejected_label_gives_way_wherever_the_verdict_reaches(tables, labelled, tmp_path):
+    rows = csv_rows(tables)
+    rows[3]["approved"], rows[6]["label"] = "no", ""  # `id` everywhere, and `st` in shops alone
+    later = [*tables[1:], labelled("new", {"ID": "ID", "st": "State"}), labelled("t", {"id": ("ID", 1, "comment")})]
+    again = without_rejected(later, read_glossary(save(tmp_path / "review.csv", rows)))
+    labels = [[e.label for e in table.columns] for table in again]
+    assert labels == [["Other", "State", "Amount"], ["Other"], ["Other", "State"], ["ID"]]
+    assert (again[0].columns[0].alternatives, is_usable(again[0].columns[0], 0.51)) == (("Else",), False)

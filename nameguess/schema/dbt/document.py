@@ -16,15 +16,18 @@ from nameguess.schema.readers.text import UnreadableError, decode, naming_errors
 _NULL = "tag:yaml.org,2002:null"
 
 
-def child(node: Node | None, key: str, seen: tuple[Node, ...] = ()) -> Node | None:
+def child(node: Node | None, key: str) -> Node | None:
     """A mapping's value for a key, also where `<<` merges it in."""
-    if not isinstance(node, MappingNode) or node in seen:
-        return None
-    values: dict[str, Node] = {name.value: value for name, value in node.value if isinstance(name, ScalarNode)}
-    if key in values or "<<" not in values:
-        return values.get(key)
-    merged = values["<<"].value if isinstance(values["<<"], SequenceNode) else [values["<<"]]
-    return next(filter(None, (child(base, key, (*seen, node)) for base in merged)), None)
+    pending, seen = [node], set()
+    while pending:
+        if isinstance(node := pending.pop(), MappingNode) and node not in seen:
+            seen.add(node)
+            values: dict[str, Node] = {name.value: value for name, value in node.value if isinstance(name, ScalarNode)}
+            if key in values:
+                return values[key]
+            merged = values.get("<<")
+            pending += reversed(merged.value) if isinstance(merged, SequenceNode) else [merged]
+    return None
 
 
 def text_of(node: Node | None, key: str) -> str:
@@ -159,6 +162,8 @@ def _compose(text: str) -> Node | None:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise UnreadableError(f"line {line} is not valid YAML ({error.problem})") from error
-    except (yaml.YAMLError, RecursionError) as error:
+    except RecursionError:
+        raise UnreadableError("the YAML is nested too deeply") from None
+    except yaml.YAMLError as error:
         raise UnreadableError("this is not valid YAML") from error
     return root

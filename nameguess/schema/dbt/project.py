@@ -42,13 +42,32 @@ class Declaration:
         return text_of(self.node, "identifier") or text_of(child(self.node, "config"), "alias") or self.name
 
 
-class Project:
-    """A whole project, given its folder or its project file; or one YAML file on its own."""
+class Layout:
+    """Where a project keeps its files, given its folder or its project file. One YAML file on its own has none."""
 
-    def __init__(self, path: Path, on_error: ErrorHandler = fail) -> None:
+    def __init__(self, path: Path) -> None:
         self.is_whole = path.is_dir() or path.name == PROJECT_FILE
         self.root = path if path.is_dir() else path.parent
         self.settings = Document(self.root / PROJECT_FILE).root if self.is_whole else None
+
+    def folders(self, kind: str) -> list[Path]:
+        given = [str(node.value) for node in items_of(self.settings, f"{kind.removesuffix('s')}-paths")]
+        return [self.root / folder for folder in given or [kind]] if self.is_whole else []
+
+    def files(self, kind: str, *suffixes: str) -> list[Path]:
+        found = (file for folder in self.folders(kind) for file in sorted(folder.rglob("*")))
+        return [file for file in found if file.suffix in suffixes and file.name[0] != "." and file.is_file()]
+
+    def holds(self, path: Path) -> bool:
+        """Whether dbt looks there for models, seeds or snapshots."""
+        return any(path.resolve().is_relative_to(folder.resolve()) for kind in BUILT for folder in self.folders(kind))
+
+
+class Project(Layout):
+    """A project with its YAML files read; or one YAML file on its own."""
+
+    def __init__(self, path: Path, on_error: ErrorHandler = fail) -> None:
+        super().__init__(path)
         paths = [file for kind in BUILT for file in self.files(kind, *YAML_SUFFIXES)] if self.is_whole else [path]
         self.documents: dict[Path, Document] = {}
         for file in paths:
@@ -61,14 +80,6 @@ class Project:
         if (key := path.resolve()) not in self.documents:
             self.documents[key] = Document(path)
         return self.documents[key]
-
-    def folders(self, kind: str) -> list[Path]:
-        given = [str(node.value) for node in items_of(self.settings, f"{kind.removesuffix('s')}-paths")]
-        return [self.root / folder for folder in given or [kind]] if self.is_whole else []
-
-    def files(self, kind: str, *suffixes: str) -> list[Path]:
-        found = (file for folder in self.folders(kind) for file in sorted(folder.rglob("*")))
-        return [file for file in found if file.suffix in suffixes and file.name[0] != "." and file.is_file()]
 
     def defining_files(self) -> dict[Key, Path]:
         """The file that makes each model, seed and snapshot. The versions of a model are left out."""
@@ -93,15 +104,9 @@ class Project:
 
 def project_files(path: Path) -> list[Path]:
     """The files that define a project."""
-    project = Project(path, on_error=lambda error: None)
+    project = Layout(path)
     suffixes = (*YAML_SUFFIXES, ".sql", ".py", ".csv", ".md")
     return [project.root / PROJECT_FILE, *(file for kind in BUILT for file in project.files(kind, *suffixes))]
-
-
-def project_around(path: Path) -> Path | None:
-    """The folder of the project that holds a path."""
-    path = path.resolve()
-    return next((folder for folder in (path, *path.parents) if (folder / PROJECT_FILE).is_file()), None)
 
 
 def named(node: Node, key: str) -> list[Node]:

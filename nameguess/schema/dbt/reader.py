@@ -6,7 +6,8 @@ The YAML files add theirs, with descriptions, types and relationships.
 
 import json
 import re
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -25,64 +26,79 @@ _DOCS_BLOCK = re.compile(r"\{%-?\s*docs\s+(\w+)\s*-?%\}(.*?)\{%-?\s*enddocs", re
 _DOC_CALL = re.compile(r"""\{\{-?\s*doc\([^)]*?(\w+)["']\s*\)\s*-?\}\}""")
 
 
-def read_project(path: Path, options: ReadOptions, on_error: ErrorHandler) -> list[Table]:
+@dataclass(frozen=True)
+class _Built:
+    """What one of dbt's artifacts says of a table."""
+
+    columns: Sequence[Column] = ()
+    relation: tuple[str, ...] = ()
+    """The schema and name in the database."""
+    kind: str = "table"
+    sql: str = ""
+
+
+def read_project(path: Path, options: ReadOptions, on_error: ErrorHandler, parts: Sequence[Path] = ()) -> list[Table]:
+    """Given `parts`, only the tables that those folders and files make, or declare as sources."""
     project = Project(path, on_error)
     declared = {(entry.namespace, entry.name): entry for entry in project.declarations()}
     files = project.defining_files()
-    if not declared and not files:
+    homes = {key: entry.document.path for key, entry in declared.items()} | files
+    if (chosen := {part.resolve() for part in parts}) and project.root.resolve() not in chosen:
+        homes = {key: home for key, home in homes.items() if chosen & {home.resolve(), *home.resolve().parents}}
+    if not homes:
         raise UnreadableError("no dbt sources, models, seeds or snapshots are declared here")
     catalog, manifest = _artifact(project, "catalog.json", on_error), _artifact(project, "manifest.json", on_error)
     pages = (read_text(page) for kind in (*BUILT, "docs") for page in project.files(kind, ".md"))
     docs = {name: text.strip() for page in pages for name, text in _DOCS_BLOCK.findall(page)}
     tables = []
-    for key in dict.fromkeys([*declared, *files]):
+    for key in homes:
         namespace, name = key
         if not options.wants_table(name, namespace):
             continue
-        node = manifest.get(key, {})
+        node = manifest.get(key, _Built())
         try:
             from_file = key in files and (namespace == ("seeds",) or key not in catalog)
-            columns = _file_columns(files[key], name, node, options) if from_file else _catalogued(catalog.get(key, {}))
+            columns = (
+                _file_columns(files[key], name, node, options) if from_file else catalog.get(key, _Built()).columns
+            )
         except NameguessError as error:
             on_error(error)
             continue
-        table = Table(name, tuple(columns), namespace, sql_name=_relation(node))
-        if node.get("config", {}).get("materialized") == "view":
-            table = replace(table, kind="view")
+        table = Table(name, tuple(columns), namespace, kind=node.kind, sql_name=node.relation)
         tables.append(_as_declared(table, declared[key].node, docs) if key in declared else table)
     return tables
 
 
-def _artifact(project: Project, name: str, on_error: ErrorHandler) -> dict[Key, Any]:
+def _artifact(project: Project, name: str, on_error: ErrorHandler) -> dict[Key, _Built]:
     """The project's own tables in one of the files that dbt writes; installed packages' are left out."""
     path = project.root / (text_of(project.settings, "target-path") or "target") / name
     if not project.is_whole or not path.is_file():
         return {}
-    found: dict[Key, Any] = {}
+    found: dict[Key, _Built] = {}
     try:
         artifact = json.loads(path.read_bytes())
         for unique_id, node in (artifact["nodes"] | artifact["sources"]).items():
             kind, package, table = unique_id.split(".", 2)
             first, _, rest = table.partition(".")
             if package == text_of(project.settings, "name"):
-                found[(("sources", first), rest) if kind == "source" else ((f"{kind}s",), first)] = node
-    except (ValueError, LookupError, TypeError):
+                found[(("sources", first), rest) if kind == "source" else ((f"{kind}s",), first)] = _built(node)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         on_error(NameguessError(f"{path}: this is not a whole dbt artifact: run dbt docs generate again"))
     return found
 
 
-def _relation(node: dict[str, Any]) -> tuple[str, ...]:
-    """The schema and name in the database, which only the manifest knows."""
-    name = node.get("alias") or node.get("identifier")
-    return (node["schema"], name) if name and node.get("schema") else ()
-
-
-def _catalogued(node: dict[str, Any]) -> list[Column]:
+def _built(node: Any) -> _Built:
     columns = sorted(node.get("columns", {}).values(), key=lambda column: column.get("index", 0))
-    return [Column(c["name"], type=c.get("type") or "", comment=c.get("comment") or "") for c in columns]
+    schema, name = node.get("schema"), node.get("alias") or node.get("identifier")
+    return _Built(
+        [Column(str(c["name"]), type=str(c.get("type") or ""), comment=str(c.get("comment") or "")) for c in columns],
+        (str(schema), str(name)) if schema and name else (),
+        "view" if node.get("config", {}).get("materialized") == "view" else "table",
+        str(node.get("compiled_code") or ""),
+    )
 
 
-def _file_columns(file: Path, name: str, node: dict[str, Any], options: ReadOptions) -> list[Column]:
+def _file_columns(file: Path, name: str, node: _Built, options: ReadOptions) -> list[Column]:
     if file.suffix == ".csv":
         with naming_errors(file), file.open("rb") as stream:
             return list(read_delimited(name, read_head(stream, options.encoding)).columns)
@@ -92,18 +108,18 @@ def _file_columns(file: Path, name: str, node: dict[str, Any], options: ReadOpti
 
     sql = read_text(file, options.encoding)
     sql = dict(SNAPSHOT.findall(sql)).get(name, sql)
-    names = selected_names(sql, options.dialect) or selected_names(node.get("compiled_code") or "", options.dialect)
+    names = selected_names(sql, options.dialect) or selected_names(node.sql, options.dialect)
     return [Column(name) for name in names]
 
 
 def _as_declared(table: Table, node: Node, docs: dict[str, str]) -> Table:
     """Lay what the YAML says over the columns that are known, keeping the YAML's spelling of each name."""
-    columns = list(table.columns)
+    columns, blanks = list(table.columns), ("",) * len(table.rows)
     places = {column_key(column.name): i for i, column in enumerate(columns)}
     for entry in named(node, "columns"):
         name = name_of(entry)
         if (place := places.setdefault(column_key(name), len(columns))) == len(columns):
-            columns.append(Column(name, ("",) * len(table.rows)))
+            columns.append(Column(name, blanks))
         known = columns[place]
         columns[place] = replace(
             known,

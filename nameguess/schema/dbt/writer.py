@@ -10,9 +10,10 @@ from yaml import Node
 from nameguess.schema.comments import written_by_people
 from nameguess.schema.dbt.document import Document, text_of
 from nameguess.schema.dbt.places import places
-from nameguess.schema.dbt.project import BUILT, Declaration, Project, column_key, name_of, named, project_around
+from nameguess.schema.dbt.project import Declaration, Layout, Project, column_key, name_of, named
 from nameguess.schema.dbt.spelling import Item, without_jinja
 from nameguess.schema.expansion import SURE, ExpandedTable, Expansion
+from nameguess.schema.readers.folders import project_around
 from nameguess.schema.selection import comment_for, is_usable
 
 NEW_FILE = "nameguess.yml"
@@ -28,13 +29,12 @@ class Merge:
 
 
 def merge_descriptions(tables: Sequence[ExpandedTable], target: Path, min_confidence: float = SURE) -> Merge:
-    """Work out the changes to a project's folder, or to one YAML file, which need not exist. Nothing is written."""
-    one_file = not target.is_dir()
-    around = project_around(target) if one_file else target
-    project = Project(around or target)
-    if one_file and not any(target.resolve().is_relative_to(f.resolve()) for k in BUILT for f in project.folders(k)):
-        project = Project(target)
-    home = project.document(target if one_file else project.folders("models")[0] / NEW_FILE)
+    """Work out the changes to a project, given any folder of it, or to one YAML file. Nothing is written."""
+    one_file, root = not target.is_dir(), project_around(target)
+    inside = root is not None and Layout(root).holds(target)
+    project = Project(root if root and inside else target)
+    folder = target if inside or one_file else project.folders("models")[0]
+    home = project.document(target if one_file else folder / NEW_FILE)
 
     merge, additions = Merge(), defaultdict(list)
     for expanded, entry in zip(tables, places([expanded.table for expanded in tables], project), strict=True):

@@ -18,6 +18,7 @@ def read_tables(source: Any, options: ReadOptions = ReadOptions(), on_error: Err
     or a pandas, Polars or Arrow table. `on_error` is told of each input that cannot be read.
     """
     from nameguess.schema.readers.frames import read_frame
+    from nameguess.schema.readers.limits import within_limits
     from nameguess.schema.readers.sources import read_sources
 
     if isinstance(source, str | os.PathLike | Table):
@@ -33,7 +34,7 @@ def read_tables(source: Any, options: ReadOptions = ReadOptions(), on_error: Err
     else:
         items = [read_frame(source)]
     if all(isinstance(item, Table) for item in items):
-        return options.select(items)
+        return options.select([within_limits(table) for table in items])
     if all(isinstance(item, str | os.PathLike) for item in items):
         return options.select(read_sources(items, options, on_error))
     raise NameguessError("a list must hold only column names (str), only paths (pathlib.Path) or only Tables")

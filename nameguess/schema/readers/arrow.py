@@ -7,7 +7,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from nameguess.errors import first_line
-from nameguess.schema.readers.records import MAX_DEPTH, FieldPath, nested_column
+from nameguess.schema.readers.limits import MAX_DEPTH
+from nameguess.schema.readers.records import FieldPath, nested_column
 from nameguess.schema.readers.text import UnreadableError
 from nameguess.schema.table import SAMPLE_ROWS, Column, Table, cell_text
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from nameguess.schema.readers.grid import HEAD_ROWS, filled, find_header, grid_table, has_text
+from nameguess.schema.readers.limits import check_width
 from nameguess.schema.readers.text import HEAD_BYTES, Head, UnreadableError
 from nameguess.schema.table import Table
 
@@ -43,10 +44,10 @@ def read_delimited(name: str, head: Head, usual: str = ",") -> Table:
     return grid_table(name, reading.rows, reading.header_index)
 
 
-def all_rows(text: str) -> list[list[str]]:
+def all_rows(text: str) -> Iterator[list[str]]:
     """Every row of a whole file, titles included."""
-    separator = _best_reading(Head(text, whole=True), ",").separator
-    return list(_parse(text, separator))
+    separator = _best_reading(Head(text[:HEAD_BYTES], whole=len(text) <= HEAD_BYTES), ",").separator
+    return _parse(text, separator)
 
 
 def _best_reading(head: Head, usual: str) -> _Reading:
@@ -73,6 +74,7 @@ def _read(head: Head, separator: str) -> _Reading:
     used = 0
     try:
         for row in _parse(head.text, separator):
+            check_width(len(row))
             if has_text(row) or not rows or has_text(rows[-1]):  # one blank row stands for a run of them
                 rows.append(row)
             if (used := used + has_text(row)) == HEAD_ROWS:

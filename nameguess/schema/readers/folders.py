@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from nameguess.errors import ErrorHandler, NameguessError, first_line
@@ -22,6 +23,23 @@ _NOT_DATA = re.compile(
 
 def is_dbt_project(path: Path) -> bool:
     return path.name == PROJECT_FILE or os.path.isfile(path / PROJECT_FILE)  # noqa: PTH113 (it never raises)
+
+
+def project_around(path: Path) -> Path | None:
+    """The folder of the dbt project that holds a path."""
+    path = Path(os.path.realpath(path))
+    return next((f for f in (path, *path.parents) if os.path.isfile(f / PROJECT_FILE)), None)  # noqa: PTH113
+
+
+def project_of_part(path: Path) -> Path | None:
+    """The dbt project of which `path` is a folder of models, seeds or snapshots, or one model's SQL."""
+    is_code = path.suffix in (".sql", ".py") and os.path.isfile(path)  # noqa: PTH113
+    if (is_code or os.path.isdir(path)) and (root := project_around(path)):  # noqa: PTH112
+        from nameguess.schema.dbt.project import Layout
+
+        with suppress(NameguessError):  # a project file that cannot be read names no folders
+            return root if Layout(root).holds(path) else None
+    return None
 
 
 def walk(path: Path, on_error: ErrorHandler, visited: set[str] | None = None) -> Iterator[Path]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from nameguess.errors import NameguessError
-from nameguess.schema.readers.records import MAX_DEPTH
+from nameguess.schema.readers.limits import MAX_DEPTH
 from nameguess.schema.table import SAMPLE_ROWS, Column, Table, cell_text
 
 

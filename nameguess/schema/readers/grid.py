@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from nameguess.schema.table import Table
+from nameguess.schema.table import CELL_LENGTH, Table
 
 Row = Sequence[str]
 
@@ -65,4 +65,4 @@ def _split_prose(row: Row) -> bool:
 
 def _count_values(row: Row) -> int:
     """How many cells look like data. Years do not, since they often head columns."""
-    return sum(1 for cell in row if _VALUE.fullmatch(cell))
+    return sum(1 for cell in row if _VALUE.fullmatch(cell[:CELL_LENGTH]))

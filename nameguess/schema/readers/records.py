@@ -6,14 +6,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from nameguess.schema.readers.limits import MAX_DEPTH, check_name, check_width
 from nameguess.schema.readers.text import HEAD_BYTES, Head, UnreadableError
 from nameguess.schema.table import SAMPLE_ROWS, Column, Table, cell_text
 
 HEAD_RECORDS = 50
 """How many records are searched for keys."""
-
-MAX_DEPTH = 16
-"""Fields that are nested deeper stay one column."""
 
 _BETWEEN_RECORDS = re.compile(r"[\s,\]]*")
 FieldPath = tuple[str, ...]
@@ -24,6 +22,7 @@ def read_records(name: str, head: Head) -> Table:
     paths = dict.fromkeys(path for record in records for path in record if path)
     if not paths:
         raise UnreadableError("the file is empty" if not records else "its objects have no keys")
+    check_width(len(paths))
     parents = {path[:i] for path in paths for i in range(1, len(path))}  # null here, an object there
     columns = (
         nested_column(path, tuple(cell_text(record.get(path)) for record in records[:SAMPLE_ROWS]))
@@ -34,7 +33,7 @@ def read_records(name: str, head: Head) -> Table:
 
 
 def nested_column(path: FieldPath, values: tuple[str, ...], type: str = "", comment: str = "") -> Column:
-    return Column(".".join(path), values, type, comment, path=path if len(path) > 1 else ())
+    return Column(check_name(".".join(path)), values, type, comment, path=path if len(path) > 1 else ())
 
 
 def _parse(head: Head) -> Iterator[dict[str, Any]]:

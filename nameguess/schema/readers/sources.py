@@ -3,14 +3,15 @@
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from pathlib import Path
 
 from nameguess.errors import ErrorHandler, NameguessError
-from nameguess.schema.readers.folders import PROJECT_FILE, walk
+from nameguess.schema.readers.folders import project_of_part, walk
 from nameguess.schema.readers.formats import SCHEMA_FORMATS, read_file, read_pipe
+from nameguess.schema.readers.limits import within_limits
 from nameguess.schema.readers.options import ReadOptions
 from nameguess.schema.readers.text import UnreadableError, naming_errors
 from nameguess.schema.sql.urls import is_url, redact
@@ -25,13 +26,16 @@ class _Input:
     """A URL, `-`, or the path of one file or dbt project."""
     place: tuple[str, ...]
     """What tells it from the other inputs: its path from the folder that holds them all."""
+    parts: list[Path] = field(default_factory=list)
+    """The paths by which it was named. Of a dbt project, these may be some folders and models only."""
 
 
 def read_sources(sources: Sequence[Source], options: ReadOptions, on_error: ErrorHandler) -> list[Table]:
     found: list[tuple[_Input, Table]] = []
     for given in _inputs(sources, on_error):
         try:
-            found += [(given, table) for table in _read(given, options, on_error)]
+            with naming_errors("standard input" if given.source == "-" else redact(str(given.source))):
+                found += [(given, within_limits(table)) for table in _read(given, options, on_error)]
         except NameguessError as error:
             on_error(error)
     uses = Counter((table.namespace, table.name) for _, table in found)
@@ -45,25 +49,26 @@ def _set_apart(table: Table, place: tuple[str, ...]) -> Table:
     return replace(table, namespace=place if table.namespace == place[:-1] else (*place, *table.namespace))
 
 
-def _inputs(sources: Sequence[Source], on_error: ErrorHandler) -> Iterator[_Input]:
+def _inputs(sources: Sequence[Source], on_error: ErrorHandler) -> list[_Input]:
     """Every file once, however often it is named."""
     if "" in sources:  # an unset variable, which Path would take for the current folder
         raise NameguessError("a path is empty: give . for the current folder")
     paths = {source: _absolute(Path(source)) for source in sources if source != "-" and not is_url(source)}
     folders = [path if os.path.isdir(path) else path.parent for path in paths.values()]  # noqa: PTH112
     shared = len(list(takewhile(lambda steps: len(set(steps)) == 1, zip(*(f.parts for f in folders), strict=False))))
-    seen: set[Path] = set()
+    inputs: dict[str | Path, _Input] = {}
     for number, source in enumerate(dict.fromkeys(sources), 1):
         if source not in paths:
-            yield _Input(str(source), (f"input {number}",))
-            continue
-        files = list(walk(Path(source), on_error))
-        if not files:
+            inputs[str(source)] = _Input(str(source), (f"input {number}",))
+        elif root := project_of_part(Path(source)):
+            inputs.setdefault(root, _Input(root, (root.name,))).parts.append(Path(source))
+        elif files := list(walk(Path(source), on_error)):
+            for file in files:
+                place = tuple(part.encode(errors="replace").decode() for part in _absolute(file).parts[shared:])
+                inputs.setdefault(_absolute(file), _Input(file, place)).parts.append(file)
+        else:
             on_error(NameguessError(f"{source}: the folder holds no files to read"))
-        for file in files:
-            if (absolute := _absolute(file)) not in seen:
-                seen.add(absolute)
-                yield _Input(file, tuple(part.encode(errors="replace").decode() for part in absolute.parts[shared:]))
+    return list(inputs.values())
 
 
 def _absolute(path: Path) -> Path:
@@ -73,21 +78,21 @@ def _absolute(path: Path) -> Path:
 def _read(given: _Input, options: ReadOptions, on_error: ErrorHandler) -> list[Table]:
     source = given.source
     if source == "-":
-        with naming_errors("standard input"):
-            return read_pipe("stdin", sys.stdin.buffer, options, on_error)
+        return read_pipe("stdin", sys.stdin.buffer, options, on_error)
     if isinstance(source, str):
         from nameguess.schema.sql.database import read_database
 
         return read_database(source, options, on_error)
-    with naming_errors(redact(str(source))):  # a mistyped URL is taken for a path
-        if source.is_dir():  # the only folders that `walk` yields
-            source = source / PROJECT_FILE
-        if source.is_fifo():
-            with source.open("rb") as pipe:
-                return read_pipe(source.stem, pipe, options, on_error)
-        kind, tables = read_file(source, options, on_error)
-        if kind in SCHEMA_FORMATS:
-            return tables
-        if not all(table.columns for table in tables):
-            raise UnreadableError("the file has no columns")
-        return [replace(table, namespace=given.place[:-1]) for table in tables]
+    if source.is_dir():  # the only folders that `walk` yields
+        from nameguess.schema.dbt.reader import read_project
+
+        return read_project(source, options, on_error, given.parts)
+    if source.is_fifo():
+        with source.open("rb") as pipe:
+            return read_pipe(source.stem, pipe, options, on_error)
+    kind, tables = read_file(source, options, on_error)
+    if kind in SCHEMA_FORMATS:
+        return tables
+    if not all(table.columns for table in tables):
+        raise UnreadableError("the file has no columns")
+    return [replace(table, namespace=given.place[:-1]) for table in tables]

@@ -17,6 +17,7 @@ ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
 
 HEAD_LINES = 50
 HEAD_BYTES = 4 << 20
+WHOLE_BYTES = 1 << 30
 _CHUNK = 16 << 10
 
 
@@ -40,9 +41,15 @@ class Head:
     """Whether the file ends where the text does."""
 
 
+def read_whole(path: Path, advice: str = "split it") -> bytes:
+    if path.stat().st_size > WHOLE_BYTES:
+        raise UnreadableError(f"the file is over the limit of {WHOLE_BYTES >> 20:,} MB: {advice}")
+    return path.read_bytes()
+
+
 def read_text(path: Path, encoding: str | None = None) -> str:
     with naming_errors(path):
-        return decode(path.read_bytes(), encoding)
+        return decode(read_whole(path), encoding)
 
 
 def read_head(stream: IO[bytes], encoding: str | None, start: bytes = b"") -> Head:

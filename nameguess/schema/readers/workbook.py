@@ -4,6 +4,7 @@ import datetime
 import io
 import warnings
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 from xml.etree.ElementTree import iterparse
@@ -11,8 +12,8 @@ from zipfile import ZipFile
 
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.escape import unescape
-from openpyxl.worksheet._read_only import ReadOnlyWorksheet
-from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
+from openpyxl.worksheet._reader import WorkSheetParser
+from openpyxl.xml.constants import MAX_ROW, SHARED_STRINGS, SHEET_MAIN_NS
 
 from nameguess.errors import first_line
 from nameguess.schema.readers.grid import HEAD_ROWS, find_header, grid_table
@@ -22,10 +23,18 @@ from nameguess.schema.table import Table
 UNPACKED_BYTES = 256 << 20
 """How much of any one part of a workbook may be unpacked on the way to the wanted rows."""
 
+HEAD_CELLS = 200_000
+"""How many cells of a sheet are searched for its header and sample, the empty but formatted ones included."""
+
+MAX_CELLS = 20_000_000
+MAX_STRINGS = 5_000_000
+_HELD_TAGS = 500_000
+_TOO_LARGE = "the workbook is too large ({}): save its sheets as CSV"
+
 
 def read_workbook(name: str, path: Path) -> list[Table]:
     """One table for each sheet that is not empty."""
-    sheets = read_sheets(path, HEAD_ROWS)
+    sheets = read_sheets(path, whole=False)
     tables = []
     for title, rows in sheets.items():
         if (header_index := find_header(rows)) is not None:
@@ -35,35 +44,48 @@ def read_workbook(name: str, path: Path) -> list[Table]:
     return tables
 
 
-def read_sheets(path: Path, max_rows: int | None = None) -> dict[str, list[list[str]]]:
-    """The cells of each sheet that has any, as text, down to the last of `max_rows` rows that are not blank."""
+def read_sheets(path: Path, whole: bool = True) -> dict[str, list[list[str]]]:
+    """The cells of each sheet that has any, as text: all of them, or just enough for a header and a sample."""
     try:
         with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
             reader = _Reader(file, read_only=True, data_only=True, keep_links=False)
             reader.archive = _Archive(file)
+            if whole:
+                _check_unpacked(sum(part.file_size for part in reader.archive.infolist()))
             reader.read()
-            return {sheet.title: rows for sheet in reader.sheets if (rows := _rows(sheet, max_rows))}
+            return {title: rows for title, part in reader.sheets if (rows := _grid(_used(reader.rows(part), whole)))}
     except UnreadableError:
         raise
     except Exception as error:  # openpyxl lets every kind out of a damaged file
         raise UnreadableError(f"this is not a whole xlsx workbook ({first_line(error)})") from error
 
 
-def _rows(sheet: ReadOnlyWorksheet, max_rows: int | None) -> list[list[str]]:
-    rows: list[list[str]] = []
-    used = []
-    for cells in sheet.iter_rows(values_only=True):
-        row = [_text(cell) for cell in cells]
-        rows.append(row if any(row) else [])
-        if any(row):
-            used.append(row)
-            if len(used) == max_rows:
-                break
+def _used(rows: Iterator[tuple[int, list[dict[str, Any]]]], whole: bool) -> dict[int, dict[int, str]]:
+    """The cells that hold text, by the numbers of their row and column."""
+    used, seen = {}, 0
+    for number, cells in rows:
+        if not 0 < number <= MAX_ROW:
+            raise ValueError(f"it has a row {number}")
+        if row := {cell["column"]: text for cell in cells if (text := _text(cell["value"]))}:
+            used[number] = row
+        seen += 1 + len(cells)
+        if not whole and (len(used) == HEAD_ROWS or seen > HEAD_CELLS):
+            break
+    return used
+
+
+def _grid(used: dict[int, dict[int, str]]) -> list[list[str]]:
     if not used:
         return []
-    margin = min(next(i for i, cell in enumerate(row) if cell) for row in used) if len(used) > 1 else 0
-    width = max(map(len, used))
-    return [row and (row + [""] * (width - len(row)))[margin:] for row in rows]
+    columns = range(min(map(min, used.values())) if len(used) > 1 else 1, max(map(max, used.values())) + 1)
+    if len(used) * len(columns) > MAX_CELLS:
+        raise UnreadableError(_TOO_LARGE.format(f"a sheet spans over {MAX_CELLS:,} cells"))
+    return [[used[n].get(i, "") for i in columns] if n in used else [] for n in range(1, max(used) + 1)]
+
+
+def _check_unpacked(size: int) -> None:
+    if size > UNPACKED_BYTES:
+        raise UnreadableError(_TOO_LARGE.format(f"over {UNPACKED_BYTES >> 20} MB would have to be unpacked"))
 
 
 def _text(cell: object) -> str:
@@ -87,55 +109,61 @@ class _Reader(ExcelReader):
             self.shared_strings = _Strings(self.archive.open(part.PartName[1:]))
 
     def read_worksheets(self) -> None:
-        self.sheets = [
-            _Sheet(self.wb, sheet.name, link.target, self.shared_strings)
-            for sheet, link in self.parser.find_sheets()
-            if link.Type.endswith("/worksheet")
-        ]
+        found = self.parser.find_sheets()
+        self.sheets = [(sheet.name, link.target) for sheet, link in found if link.Type.endswith("/worksheet")]
         self.parser.assign_names = lambda: None  # print areas and named ranges are of no use here
 
-
-class _Sheet(ReadOnlyWorksheet):
-    def _get_size(self) -> None:
-        """Skip the declared size: it is often wrong, and where it is missing openpyxl parses the whole sheet."""
+    def rows(self, part: str) -> Iterator[tuple[int, list[dict[str, Any]]]]:
+        """Only the cells that the file holds: a worksheet would fill each gap, however large."""
+        source, book = self.archive.open(part), self.wb
+        dates = book.epoch, book._date_formats, book._timedelta_formats
+        for row in WorkSheetParser(source, self.shared_strings, True, *dates).parse():
+            source.held_tags = 0
+            yield row
 
 
 class _Strings:
     """The workbook's shared strings, parsed only as far as they are asked for."""
 
-    def __init__(self, source: IO[bytes]) -> None:
+    def __init__(self, source: "_Part") -> None:
         self._known: list[str] = []
         self._rest = self._parse(source)
 
     def __getitem__(self, index: int) -> str:
-        while index >= len(self._known):
-            self._known.append(next(self._rest))
+        if index >= MAX_STRINGS:
+            raise UnreadableError(_TOO_LARGE.format(f"it holds over {MAX_STRINGS:,} different texts"))
+        self._known += islice(self._rest, max(index + 1 - len(self._known), 0))
         return self._known[index]
 
     @staticmethod
-    def _parse(source: IO[bytes]) -> Iterator[str]:
+    def _parse(source: "_Part") -> Iterator[str]:
         item, run, text = (f"{{{SHEET_MAIN_NS}}}{tag}" for tag in ("si", "r", "t"))
         for _, node in iterparse(source):
             if node.tag == item:
                 yield "".join(part.findtext(text) or "" for part in (node, *node.findall(run)))
                 node.clear()
+                source.held_tags = 0
 
 
 class _Archive(ZipFile):
-    def open(self, *arguments: Any, **options: Any) -> IO[bytes]:
-        return io.BufferedReader(_Limited(super().open(*arguments, **options)))
+    def open(self, *arguments: Any, **options: Any) -> Any:
+        return _Part(super().open(*arguments, **options))
 
 
-class _Limited(io.RawIOBase):
-    def __init__(self, part: IO[bytes]) -> None:
-        self._part = part
+class _Part(io.RawIOBase):
+    """A file in the archive, which stops being unpacked at the limits."""
 
-    def readable(self) -> bool:
-        return True
+    held_tags = 0
+    """How much XML is in memory. A parser that lets go of what it has read sets this back."""
+
+    def __init__(self, packed: IO[bytes]) -> None:
+        self._packed = packed
 
     def readinto(self, buffer: Any) -> int:
-        if self._part.tell() > UNPACKED_BYTES:
-            raise UnreadableError(f"over {UNPACKED_BYTES >> 20} MB would have to be unpacked: save the sheets as CSV")
-        data = self._part.read(len(buffer))
+        _check_unpacked(self._packed.tell())
+        if self.held_tags > _HELD_TAGS:
+            raise UnreadableError(_TOO_LARGE.format(f"one row or list in it has over {_HELD_TAGS:,} XML tags"))
+        data = self._packed.read(len(buffer))
         buffer[: len(data)] = data
+        self.held_tags += data.count(b"<")
         return len(data)

@@ -24,12 +24,17 @@ _PLUGINS = {"snowflake": "snowflake-sqlalchemy", "bigquery": "sqlalchemy-bigquer
 class AlchemyConnection:
     def __init__(self, address: Address, write: bool = False) -> None:
         self.address, self.write = address, write
-        self.alchemy = _engine(address).connect().execution_options(no_parameters=True)
+        self.alchemy = _engine(address, write).connect().execution_options(no_parameters=True)
         for setting in address.dialect.preamble:
             self.run(setting)
         if address.dialect.name == "mysql" and not write:
             self.run("SET SESSION TRANSACTION READ ONLY")
         self.alchemy.commit()
+
+    @property
+    def lost(self) -> bool:
+        """Once it is, stop: SQLAlchemy would quietly connect again, without the settings above."""
+        return self.alchemy.invalidated
 
     def run(self, sql: str) -> Sequence[Sequence[Any]]:
         result = self.alchemy.exec_driver_sql(sql)
@@ -70,7 +75,7 @@ class AlchemyConnection:
                 self.run(f"ALTER SESSION SET STATEMENT_TIMEOUT_IN_SECONDS = {whole}")
 
 
-def _engine(address: Address) -> sa.Engine:
+def _engine(address: Address, write: bool) -> sa.Engine:
     if path := address.path:
         return sa.create_engine("sqlite://", creator=lambda: _open_sqlite(path), poolclass=sa.NullPool)
     url = sa.make_url(address.url)
@@ -78,8 +83,7 @@ def _engine(address: Address) -> sa.Engine:
         url = url.set(drivername=_DRIVERS.get(address.dialect.name, url.drivername))
     try:
         driver = url.get_driver_name()
-        if driver in ("psycopg", "psycopg2", "pymysql") and "connect_timeout" not in url.query:
-            url = url.update_query_dict({"connect_timeout": str(WAIT_SECONDS)})
+        url = url.update_query_dict({k: str(v) for k, v in _timeouts(driver, write).items() if k not in url.query})
         extra: AbstractContextManager[None] = needs_extra(_EXTRAS[driver]) if driver in _EXTRAS else nullcontext()
         with extra:
             return sa.create_engine(url, poolclass=sa.NullPool)
@@ -88,6 +92,16 @@ def _engine(address: Address) -> sa.Engine:
     except sa.exc.NoSuchModuleError:
         fix = f"install {_PLUGINS.get(url.drivername, 'its SQLAlchemy plug-in')}, or check the URL"
     raise NameguessError(f"{address.name}: there is no driver for {url.drivername}: {fix}")
+
+
+def _timeouts(driver: str, write: bool) -> dict[str, int]:
+    """By default, these drivers wait for hours on a server that has fallen silent."""
+    if driver in ("psycopg", "psycopg2"):
+        silence = {"keepalives_idle": WAIT_SECONDS, "keepalives_interval": WAIT_SECONDS, "tcp_user_timeout": 60_000}
+        return {"connect_timeout": WAIT_SECONDS, **silence}
+    if driver == "pymysql":  # a write may have to wait for a table to be rebuilt
+        return {"connect_timeout": WAIT_SECONDS, "read_timeout": 3600 if write else 60}
+    return {}
 
 
 def _open_sqlite(path: Path) -> sqlite3.Connection:

@@ -1,15 +1,13 @@
 """The tables that a script has defined so far."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from nameguess.schema.sql.dialects import Dialect
+from nameguess.schema.sql.names import Name, Names
 from nameguess.schema.sql.tokens import Phrase, Token
 from nameguess.schema.table import SAMPLE_ROWS, Column, Table, cell_text
-
-Name = tuple[str, ...]
 
 
 @dataclass
@@ -28,7 +26,7 @@ class Draft:
         return _key((name,), self.dialect)
 
     def add(self, columns: Iterable[Column]) -> None:
-        self.columns.update((_key(c.path or (c.sql_name or c.name,), self.dialect), c) for c in columns)
+        self.columns.update(self._keyed(columns))
 
     def change(self, name: str, /, **fields: Any) -> None:
         if (key := self.key(name)) in self.columns:
@@ -36,9 +34,18 @@ class Draft:
 
     def swap(self, name: str, columns: Sequence[Column]) -> None:
         """Put `columns` in the place of a column and its fields."""
-        key, before, self.columns = self.key(name), self.columns, {}
-        for old, column in before.items():
-            self.add(columns if old == key else [] if old[:1] == key else [column])
+        key, new = self.key(name), self._keyed(columns)
+        if new.keys() == {key} and "STRUCT" not in self.columns[key].type.upper():
+            self.columns.update(new)
+            return
+        entries = list(self.columns.items())
+        start = end = list(self.columns).index(key)
+        while end < len(entries) and entries[end][0][:1] == key:
+            end += 1
+        self.columns = dict([*entries[:start], *new.items(), *entries[end:]])
+
+    def _keyed(self, columns: Iterable[Column]) -> dict[Name, Column]:
+        return {_key(c.path or (c.sql_name or c.name,), self.dialect): c for c in columns}
 
     def add_row(self, names: Sequence[str], cells: Sequence[str]) -> None:
         keys = [*map(self.key, names)] or [key for key in self.columns if len(key) == 1]
@@ -60,7 +67,7 @@ class Catalog:
         self.drafts: dict[Name, Draft] = {}
         self.database: list[Token] = []
         self.schema = [Token("DBO", "dbo", 0, 0)] if dialect.name == "tsql" else []
-        self._namesakes: defaultdict[str, set[Name]] = defaultdict(set)
+        self._names = Names()
 
     def qualify(self, phrase: Phrase, name: list[Token]) -> tuple[Name, Name]:
         """A table's full name, as written and as stored."""
@@ -73,22 +80,17 @@ class Catalog:
     def put(self, draft: Draft) -> None:
         key = _table_key(draft.stored, self.dialect)
         self.drafts[key] = draft
-        self._namesakes[key[-1]].add(key)
+        self._names.add(key)
 
     def remove(self, draft: Draft) -> None:
         key = _table_key(draft.stored, self.dialect)
         del self.drafts[key]
-        self._namesakes[key[-1]].remove(key)
+        self._names.remove(key)
 
     def find(self, phrase: Phrase, name: list[Token]) -> Draft | None:
         """The table of that name, or the only one that it could mean with more or fewer qualifiers."""
         key = _table_key(self.qualify(phrase, name)[1], self.dialect)
-        matches = [key] if key in self.drafts else [k for k in self._namesakes[key[-1]] if same_end(k, key)]
-        return self.drafts[matches[0]] if len(matches) == 1 else None
-
-
-def same_end(one: Name, other: Name) -> bool:
-    return all(a == b for a, b in zip(reversed(one), reversed(other), strict=False))
+        return self.drafts.get(key) or self.drafts.get(self._names.meant_by(key) or ())
 
 
 def _key(name: Name, dialect: Dialect) -> Name:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from nameguess.schema.readers.limits import MAX_DEPTH
 from nameguess.schema.sql.dialects import Dialect
 from nameguess.schema.sql.mysql import definition_in
 from nameguess.schema.sql.tokens import STRING, Phrase
@@ -87,5 +88,5 @@ def _type(entry: Phrase) -> str:
 
 def _fields(kind: Phrase, path: tuple[str, ...]) -> Iterator[Column]:
     container = kind.take("STRUCT", "ARRAY", "OBJECT")
-    for item in kind.items() if container else ():
+    for item in kind.items() if container and len(path) < MAX_DEPTH else ():
         yield from _fields(item, path) if container == "ARRAY" else read_column(item, path)

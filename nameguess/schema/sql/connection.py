@@ -56,6 +56,11 @@ class Address:
 class Connection(Protocol):
     address: Address
 
+    @property
+    def lost(self) -> bool:
+        """Whether the server has gone away."""
+        ...
+
     def run(self, sql: str) -> Sequence[Sequence[Any]]:
         """Run one statement as it stands, and return its rows."""
         ...

@@ -25,7 +25,7 @@ def read_database(source: str | Path, options: ReadOptions, on_error: ErrorHandl
             try:
                 tables[i] = with_sample(connection, table)
             except Exception as error:  # drivers share no base class
-                if getattr(error, "connection_invalidated", False):
+                if connection.lost:
                     raise
                 doing = f"cannot sample {'.'.join(table.sql_name)}"
                 problems.append(address.error(doing, error, "its names are still read, and --no-sample skips values"))
@@ -48,4 +48,5 @@ def connect(address: Address, write: bool = False) -> Iterator[Connection]:
     except NameguessError:
         raise
     except Exception as error:
-        raise address.error(doing, error) from None
+        lost = getattr(error, "connection_invalidated", False)
+        raise address.error(doing, error, "run again when it is back" if lost else "") from None

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nameguess.errors import ErrorHandler, NameguessError, fail
 from nameguess.schema.readers.options import ReadOptions
-from nameguess.schema.readers.text import decode, naming_errors
+from nameguess.schema.readers.text import decode, naming_errors, read_whole
 from nameguess.schema.sql.alter import add_rows, alter_table, comment_on, extended_property, use
 from nameguess.schema.sql.catalog import Catalog
 from nameguess.schema.sql.create import create_table
@@ -32,7 +32,8 @@ _READERS = {
     r"ALTER\s+(?:\w+\s+)?(?:TABLE|VIEW)\b": alter_table,
     r"COMMENT\s+(?:IF\s+EXISTS\s+)?ON\s+(?:COLUMN|(?:MATERIALIZED\s+|FOREIGN\s+)?(?:TABLE|VIEW))\b": comment_on,
     r"EXEC(?:UTE)?\s+[\w.\[\]]*sp_(?:add|update)extendedproperty": extended_property,
-    r"USE\s|SET\s+search_path|ALTER\s+SESSION\s+SET\s+CURRENT_SCHEMA|CREATE\s+(?:\w+\s+){0,3}(?:SCHEMA|DATABASE)\s": use,
+    r"USE\s|SET\s+search_path|ALTER\s+SESSION\s+SET\s+CURRENT_SCHEMA": use,
+    r"CREATE\s+(?:\w+\s+){0,3}(?:SCHEMA|DATABASE)\s": use,
 }
 _ROWS = re.compile(r"(?is)(?:INSERT|REPLACE|COPY)\s.{1,300}?(?=\(|\sVALUES\b|\sFROM\b)")
 _LONGEST_ROWS = 100_000
@@ -48,7 +49,7 @@ def read_ddl(path: Path, options: ReadOptions, on_error: ErrorHandler = fail) ->
     def report(start: int, problem: str) -> None:
         nonlocal counted, line
         counted, line = start, line + text.count("\n", counted, start)
-        on_error(NameguessError(f"{path}, line {line}: {problem}{hint}"))
+        on_error(NameguessError(f"{path}, line {line}: {' '.join(problem.split())}{hint}"))
 
     try:
         for statement in statements(text, dialect):
@@ -72,7 +73,7 @@ def read_ddl(path: Path, options: ReadOptions, on_error: ErrorHandler = fail) ->
 
 def _text(path: Path, encoding: str | None) -> str:
     with naming_errors(path):
-        data = path.read_bytes()
+        data = read_whole(path, "dump the schema without its data")
         if not encoding and re.search(rb"/\*!\d+ SET NAMES utf8", data[:2000]):
             return data.decode("utf-8-sig", errors="replace")  # mysqldump writes BLOBs as raw bytes
         return decode(data, encoding)

@@ -25,6 +25,8 @@ _KEYS = f"""
 
 
 class DuckConnection:
+    lost = False
+
     def __init__(self, address: Address, write: bool = False) -> None:
         import duckdb
 

@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from itertools import count, filterfalse
 from pathlib import Path
 
 from nameguess.errors import NameguessError, first_line
@@ -18,13 +17,13 @@ FORMAT = 1
 
 
 def save_undo(folder: Path, changes: Sequence[Change], address: Address) -> Path:
-    """Write the script to disk under a name that no earlier one has."""
+    """Write the script to disk, whole or not at all."""
     script = address.dialect.script(comment_statements([change.undone() for change in changes], address.dialect))
-    stamp = f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
+    stamp = f"{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}"
+    path = folder / f"{stamp}.sql"
     with naming_errors(f"cannot save the undo script in {folder}"):
         folder.mkdir(parents=True, exist_ok=True)
-        path = next(filterfalse(Path.exists, (folder / f"{stamp}-{number}.sql" for number in count(1))))
-        with path.open("xb") as file:
+        with replacing(path) as draft, draft.open("wb") as file:
             file.write(f"-- Puts back the comments that nameguess apply changed at {stamp}.\n{script}".encode())
             file.flush()
             os.fsync(file.fileno())
@@ -35,14 +34,17 @@ def save_record(undo: Path, changes: Sequence[Change], address: Address) -> None
     comments = [{"location": c.location, "before": c.before, "after": c.comment} for c in changes]
     record = {"format": FORMAT, "database": _identity(address), "undo": undo.name, "comments": comments}
     path = undo.with_suffix(".json")
-    with naming_errors(path), replacing(path) as draft:
+    with (
+        naming_errors(f"the comments are written, and {undo} undoes them, but {path} is not"),
+        replacing(path) as draft,
+    ):
         draft.write_text(json.dumps(record, ensure_ascii=False) + "\n", "utf-8")
 
 
 def recorded(folder: Path, address: Address) -> set[tuple[Location, str]]:
     """The (location, comment) pairs that earlier runs wrote into this database."""
     found: set[tuple[Location, str]] = set()
-    for path in folder.glob("*T*Z-*.json"):
+    for path in folder.glob("*T*Z.json"):
         try:
             record = json.loads(path.read_bytes())
             if record["format"] > FORMAT:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from nameguess.schema.expansion import Expansion
-from nameguess.schema.sql.catalog import same_end
+from nameguess.schema.sql.names import Names
 from nameguess.schema.sql.plan import Location
 from nameguess.schema.table import Column, Table
 
@@ -24,10 +24,12 @@ def match_labels(
     }
     exact = {_place(label): label for label in labels}
     namesakes, loose = defaultdict(list), defaultdict(list)
-    for place in places:
-        namesakes[_lower(place[-2:])].append(place)
-    for place in exact.keys() - places.keys():
-        fitting = [other for other in namesakes[_lower(place[-2:])] if same_end(_lower(other), _lower(place))]
+    if unplaced := exact.keys() - places.keys():
+        for place in places:
+            namesakes[_lower(place)].append(place)
+    names = Names(namesakes)
+    for place in unplaced:
+        fitting = namesakes.get(names.meant_by(_lower(place)) or (), [])
         if len(fitting) == 1:
             loose[fitting[0]].append(exact[place])
     for place, (table, column) in places.items():

@@ -8,7 +8,7 @@ from enum import StrEnum
 
 from nameguess.schema.comments import GUESS_MARK, written_by_people
 from nameguess.schema.expansion import Expansion
-from nameguess.schema.selection import comment_for, is_reviewed, is_usable
+from nameguess.schema.selection import REJECTED, comment_for, is_reviewed, is_usable
 from nameguess.schema.sql.dialects import Dialect
 from nameguess.schema.table import Column, Table
 
@@ -64,14 +64,19 @@ def make_plan(
     for table, column, label in labels:
         change = Change(table, column, comment_for(replace(label, label=_as_stored(label.label, dialect))))
         before = change.before
-        if before == change.comment != "":
+        if label.source == REJECTED:
+            if before == change.comment and _can_hold(table, column, dialect):  # an earlier run wrote this very guess
+                plan.changes.append(replace(change, comment=""))
+            else:
+                plan.skipped[Skip.REJECTED] += 1
+        elif before == change.comment != "":
             plan.skipped[Skip.PEOPLE if label.source == "comment" else Skip.DONE] += 1
         elif written_by_people(before) and (label.source == "comment" or (change.location, before) not in ours):
             plan.skipped[Skip.PEOPLE] += 1
         elif before.strip() and not is_reviewed(label):
             plan.skipped[Skip.DONE] += 1
         elif not is_usable(label, min_confidence):
-            plan.skipped[Skip.REJECTED if is_reviewed(label) else Skip.DOUBTFUL] += 1
+            plan.skipped[Skip.DOUBTFUL] += 1
         elif not _can_hold(table, column, dialect):
             plan.skipped[Skip.UNSUPPORTED] += 1
         else:

@@ -31,6 +31,8 @@ def reflect(connection: AlchemyConnection, options: ReadOptions, on_error: Error
             with connection.transaction():
                 listed = _list(connection, schema)
         except sa.exc.SQLAlchemyError as error:
+            if connection.lost:
+                raise
             on_error(connection.address.error(f"cannot read the schema {schema}", error))
             continue
         wanted = [table for table in listed if options.wants_table(table.name, table.namespace)]
@@ -77,7 +79,7 @@ def _describe_or_halve(
                 return [_describe_mysql(connection, table) for table in tables]
             return list(_describe(connection, schema, tables))
     except (sa.exc.SQLAlchemyError, LookupError, ValueError) as error:
-        if getattr(error, "connection_invalidated", False):
+        if connection.lost:
             raise
         cause = error
     if len(tables) == 1:
@@ -121,7 +123,8 @@ def _describe_mysql(connection: AlchemyConnection, table: Table) -> Table:
     try:
         sql = connection.run(f"SHOW CREATE TABLE {name}")[0][1]
     finally:
-        connection.run("SET character_set_results = utf8mb4")
+        if not connection.lost:
+            connection.run("SET character_set_results = utf8mb4")
     text = sql if isinstance(sql, str) else sql.decode(errors="replace")
     draft = create_table(Phrase.of(text, dialect), Catalog(dialect))
     if not draft:

@@ -13,6 +13,8 @@ import sqlglot
 from nameguess.schema.sql.dialects import Dialect
 
 QUOTED, STRING, GROUP = '"', "'", "("
+MAX_STATEMENT = 2_000_000
+MAX_BRACKETS = 200
 _CLOSING = {"(": ")", "[": "]", "{": "}", "<": ">"}
 
 
@@ -118,6 +120,8 @@ def _sqlglot(dialect: str) -> Any:
 
 
 def _tokens(sql: str, dialect: Dialect) -> list[Token]:
+    if len(sql) > MAX_STATEMENT:
+        raise ValueError(f"it has {len(sql):,} characters, and the limit is {MAX_STATEMENT:,}")
     try:
         found = _sqlglot(dialect.name).tokenize(sql)
     except sqlglot.TokenError:
@@ -142,6 +146,8 @@ def _nested(tokens: list[Token]) -> list[Token]:
     for token in tokens:
         generic = token.key == "<" and items[-1] and items[-1][-1].key in ("STRUCT", "ARRAY", "MAP")
         if token.key in ("(", "[", "{") or generic:
+            if len(outer) == MAX_BRACKETS:
+                raise ValueError(f"its brackets nest deeper than the limit of {MAX_BRACKETS}")
             outer.append((token, items))
             items = [[]]
             continue

@@ -10,7 +10,7 @@ from pathlib import Path
 from nameguess.errors import NameguessError, first_line
 from nameguess.files import replacing
 from nameguess.schema.expansion import SURE, ExpandedTable, Expansion
-from nameguess.schema.readers.folders import PROJECT_FILE, YAML_SUFFIXES, is_dbt_project, walk
+from nameguess.schema.readers.folders import PROJECT_FILE, YAML_SUFFIXES, is_dbt_project, project_of_part, walk
 from nameguess.schema.readers.formats import format_of
 from nameguess.schema.readers.text import naming_errors
 from nameguess.schema.selection import left_out, left_out_note
@@ -84,7 +84,7 @@ class Output:
 
     def _check_path(self, path: Path) -> None:
         if self.format == "dbt" and (path.is_dir() or path.suffix in YAML_SUFFIXES):
-            if path.is_dir() != is_dbt_project(path):
+            if path.is_dir() != _is_dbt(path):
                 raise NameguessError(f"{path}: give a dbt project's folder, or a YAML file of models or sources")
             _check_writable(path / PROJECT_FILE if path.is_dir() else path)
         else:
@@ -106,8 +106,8 @@ class Output:
         """Merge into the output. Without one, show the files of the input project as they would be."""
         from nameguess.schema.dbt.writer import merge_descriptions
 
-        given = next((path for path in self.inputs if is_dbt_project(path) or path.suffix in YAML_SUFFIXES), None)
-        target = self.path or (given.parent if given and given.name == PROJECT_FILE else given)
+        given = next((path for path in self.inputs if _is_dbt(path) or path.suffix in YAML_SUFFIXES), None)
+        target = self.path or (given.parent if given and given.is_file() and _is_dbt(given) else given)
         merge = merge_descriptions(tables, target or Path(os.devnull), self.min_confidence)
         if self.path:
             _replace_all({path: text.encode() for path, text in merge.files.items()})
@@ -123,10 +123,19 @@ class Output:
     def _send(self, data: bytes) -> None:
         if self.path:
             _replace_all({self.path: data})
-        elif self.format == "table":  # for the terminal, in its own encoding
-            _print(data.decode().encode(sys.stdout.encoding or "utf-8", "backslashreplace"))
+        elif self.format == "table":
+            show(data.decode())
         else:
             _print(data)
+
+
+def show(text: str) -> None:
+    """Print text for people, in the terminal's own encoding."""
+    _print(text.encode(sys.stdout.encoding or "utf-8", "backslashreplace"))
+
+
+def _is_dbt(path: Path) -> bool:
+    return is_dbt_project(path) or bool(project_of_part(path))
 
 
 def _check_writable(path: Path) -> None:

@@ -1,4 +1,7 @@
 import json
+from pathlib import Path
+
+import pytest
 
 from nameguess.schema.readers import read_tables
 
@@ -37,3 +40,33 @@ def test_a_damaged_file_is_reported_and_the_rest_is_read(project):
 
 def test_one_yaml_file_can_be_read_alone(project):
     assert [table.name for table in read_tables(project / "models/schema.yml")] == ["inv", "ord"]
+
+
+@pytest.mark.parametrize(
+    ("parts", "names"),
+    [
+        (["models"], ["inv", "ord", "stg"]),
+        (["models/staging"], ["stg"]),
+        (["seeds", "models/ord.sql", "models/staging/stg.sql"], ["ord", "stg", "cust"]),
+        (["models/staging", "."], ["inv", "ord", "stg", "cust", "cust_hist"]),
+    ],
+)
+def test_a_part_of_a_project_reads_as_in_the_whole(project, monkeypatch, parts, names):
+    whole = {table.name: table for table in read_tables(project)}
+    monkeypatch.chdir(project)
+    assert read_tables([Path(part) for part in parts]) == [whole[name] for name in names]
+
+
+def test_a_folder_that_dbt_does_not_use_is_a_plain_one(project):
+    (project / "exports").mkdir()
+    (project / "exports/schema.sql").write_text("CREATE TABLE t (a int)")
+    assert [table.names for table in read_tables(project / "exports")] == [["a"]]
+
+
+@pytest.mark.parametrize("node", [7, {"columns": [1]}, {"columns": {"a": {"name": 2}}}, {"config": None, "alias": 1}])
+@pytest.mark.parametrize("artifact", ["catalog.json", "manifest.json"])
+def test_an_artifact_of_another_shape_loses_no_table(project, artifact, node):
+    (project / "target").mkdir()
+    (project / "target" / artifact).write_text(json.dumps({"nodes": {"model.shop.stg": node}, "sources": {}}))
+    tables = read_tables(project, on_error=lambda error: None)
+    assert len(tables) == 5 and all(isinstance(name, str) for table in tables for name in table.names)

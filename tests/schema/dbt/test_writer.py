@@ -135,3 +135,11 @@ def test_any_text_survives_yaml_and_jinja(labelled, tmp_path_factory, text):
     [after] = merge_descriptions([table], tmp_path_factory.getbasetemp() / "new.yml").files.values()
     [column] = yaml.safe_load(after)["models"][0]["columns"]
     assert Template(column["name"]).render() == Template(column["description"]).render() == text
+
+
+def test_a_folder_of_a_project_is_merged_into_and_the_rest_left_alone(project, merge):
+    before = (project / "models/schema.yml").read_text()
+    merge(project / "models/staging", {"ord_no": "Order Number", "qty": "Quantity"})
+    [model] = yaml.safe_load((project / "models/staging/nameguess.yml").read_text())["models"]
+    assert model == {"name": "stg", "columns": [{"name": "ord_no", "description": "Order Number [guessed]"}]}
+    assert (project / "models/schema.yml").read_text() == before

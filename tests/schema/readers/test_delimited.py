@@ -119,7 +119,7 @@ def test_gzip(read):
         (b"\xef\xbb\xbf\r\n,,\n", "empty"),
         (bytes(range(256)) * 9, "not a text file"),
         (b'a,"b\n1,2\n', "line 1: a quote is not closed"),
-        (b"a," * HEAD_BYTES, "no header ends within 4 MB"),
+        ((b"a" * 99 + b",") * (HEAD_BYTES // 99), "no header ends within 4 MB"),
         (b"\xd0\xcf\x11\xe0" + bytes(99), "old or password-protected"),
     ],
     ids=range(6),

@@ -51,7 +51,7 @@ def test_bad_files_are_reported_and_the_rest_are_read(tmp_path):
     errors = []
     tables = read_tables([tmp_path / "in", tmp_path / "gone.csv", tmp_path / "bare"], on_error=errors.append)
     assert [table.name for table in tables] == ["good"]
-    causes = ["empty.csv: the file is empty", "photo.png: unknown", "gone.csv: No such file", "bare: the folder holds"]
+    causes = ["bare: the folder holds", "empty.csv: the file is empty", "photo.png: unknown", "gone.csv: No such file"]
     assert all(cause in str(error) for cause, error in zip(causes, errors, strict=True))
 
 

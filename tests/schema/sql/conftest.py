@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+import sqlalchemy as sa
 
 from benchmarks import servers
 from nameguess.schema.expansion import ExpandedTable, Expansion
@@ -69,6 +70,15 @@ class Served(Database):
     def run(self, script):
         return self.server.run(self.name, script)
 
+    def hang_up(self):
+        """End every other session, as a server that restarts does."""
+        if self.dialect == "postgres":
+            others = "backend_type = 'client backend' AND pid <> pg_backend_pid()"
+            self.run(f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE {others}")
+        else:
+            others = "command = 'Sleep' AND id <> connection_id()"
+            self.run(self.run(f"SELECT concat('KILL ', id, ';') FROM information_schema.processlist WHERE {others}"))
+
     def dump(self):
         options = ["--skip-dump-date", "--hex-blob"] if self.dialect == "mysql" else []
         return re.sub(
@@ -96,7 +106,8 @@ class Duck(Database):
 
     def dump(self):
         return self.dump_without_comments() + self.run(
-            "SELECT schema_name, table_name, column_name, comment FROM duckdb_columns() WHERE NOT internal ORDER BY ALL;"
+            "SELECT schema_name, table_name, column_name, comment FROM duckdb_columns()"
+            " WHERE NOT internal ORDER BY ALL;"
             "SELECT comment FROM duckdb_tables() UNION ALL SELECT comment FROM duckdb_views() ORDER BY ALL;"
         )
 
@@ -128,6 +139,20 @@ def duck(tmp_path):
 def database(request):
     """The same shop, with awkward names, in each kind of database."""
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def before_statement():
+    """Call a function once, just before the first statement that matches a pattern is sent."""
+    planned = {}
+
+    def listen(connection, cursor, statement, *rest):
+        for pattern in [pattern for pattern in planned if re.match(pattern, statement)]:
+            planned.pop(pattern)()
+
+    sa.event.listen(sa.Engine, "before_cursor_execute", listen)
+    yield planned.__setitem__
+    sa.event.remove(sa.Engine, "before_cursor_execute", listen)
 
 
 @pytest.fixture

@@ -1,7 +1,11 @@
 import json
+import resource
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
+from subprocess import PIPE
 
 import pytest
 from click.testing import CliRunner
@@ -159,3 +163,53 @@ def test_sqlite_is_pointed_to_views():
     assert read_tables("shop.db")[0].names == ["amt"]
     result = CliRunner().invoke(main, ["apply", "shop.db", "--write"])
     assert (result.exit_code, "--format views" in result.stderr) == (1, True)
+
+
+def test_a_rejection_removes_the_guess_that_was_written(database, sheet):
+    tables = database.read(tables=["cust"]).values()
+    apply(database.url, sheet(tables, lambda name: "Guess", ""), write=True)
+    assert apply(database.url, sheet(tables, lambda name: "Another", "no")).changes == []
+    removal = apply(database.url, sheet(tables, lambda name: "Guess", "no"), write=True)
+    assert cust_comments(database) == ["", "", OWED]
+    database.run(removal.undo.read_text("utf-8"))
+    assert cust_comments(database)[0] == "Guess [guessed]"
+
+
+def press_ctrl_c():
+    raise KeyboardInterrupt
+
+
+@pytest.mark.parametrize("server", ["postgres", "mysql"])
+@pytest.mark.parametrize("ctrl_c", [True, False])
+def test_a_write_that_is_cut_off_is_mended_by_running_again(request, sheet, before_statement, server, ctrl_c):
+    database = request.getfixturevalue(server)
+    before, review = database.dump(), sheet(database.read(tables=["cust", "ord"]).values(), str.upper)
+    before_statement(r"(COMMENT ON|ALTER TABLE) .*\bord\b", press_ctrl_c if ctrl_c else database.hang_up)
+    with pytest.raises(KeyboardInterrupt if ctrl_c else NameguessError, match=None if ctrl_c else "run again"):
+        apply(database.url, review, write=True)
+    assert (database.dump() == before) == (server == "postgres")
+
+    assert "ord" in {change.table.name for change in apply(database.url, review, write=True).changes}
+    assert apply(database.url, review).changes == []
+    for undo in sorted(Path("nameguess-undo").glob("*.sql"), reverse=True):
+        database.run(undo.read_text("utf-8"))
+    assert database.dump() == before
+
+
+def test_a_full_disk_leaves_no_half_of_an_undo_script(postgres, sheet):
+    before, review = postgres.dump(), sheet(postgres.read().values(), str.upper)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (200, limits[1]))
+    try:
+        with pytest.raises(NameguessError, match=r"cannot save the undo script .*File too large"):
+            apply(postgres.url, review, write=True)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (postgres.dump(), list(Path("nameguess-undo").iterdir())) == (before, [])
+
+
+def test_a_closed_pipe_still_names_the_undo_script(duck, sheet):
+    line = ["from nameguess.cli import main; main()", "apply", duck.url, sheet(duck.read().values(), str.upper)]
+    with subprocess.Popen([sys.executable, "-c", *line, "--write"], stdout=PIPE, stderr=PIPE, text=True) as process:
+        process.stdout.close()
+        assert process.stderr.read().endswith(f"To undo, run {next(Path('nameguess-undo').glob('*.sql'))}\n")

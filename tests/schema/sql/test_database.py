@@ -171,3 +171,22 @@ def test_a_missing_driver_names_its_extra(monkeypatch, postgres_server, scheme, 
     monkeypatch.setitem(sys.modules, driver, None)
     with pytest.raises(NameguessError, match=rf"pip install .*\[{extra}\]"):
         read_tables(postgres_server.url("shop").replace("postgresql", scheme))
+
+
+@pytest.mark.parametrize(
+    ("server", "statement"),
+    [
+        ("postgres", "SELECT pg_catalog.pg_class.relname"),
+        ("postgres", "SELECT pg_catalog.pg_attribute.attname"),
+        ("postgres", "SELECT left"),
+        ("mysql", "SHOW FULL TABLES"),
+        ("mysql", "SHOW CREATE TABLE"),
+        ("mysql", "SELECT left"),
+    ],
+)
+def test_a_server_that_goes_away_is_one_error(request, before_statement, server, statement):
+    database = request.getfixturevalue(server)
+    before_statement(statement, database.hang_up)
+    with pytest.raises(NameguessError, match=r"cannot read it: .*; run again when it is back$"):
+        database.read()
+    assert "cust" in database.read()
