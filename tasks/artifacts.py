@@ -22,7 +22,7 @@ Report = dict[str, Any]
 
 
 class ProgressBar:
-    """Appears once there is work to report. It moves every two seconds, and the log gets a line every thirty."""
+    """Appears once work is part done. It moves every two seconds, and the log gets a line every thirty."""
 
     def __init__(self, title: str) -> None:
         self._title, self._move_at, self._log_at = title, 0.0, time.monotonic() + 30
@@ -33,7 +33,7 @@ class ProgressBar:
         if now >= self._log_at:
             self._log_at = now + 30
             get_run_logger().info("%d%% done", percent)
-        if now >= self._move_at:
+        if now >= self._move_at and done < total:
             self._move(percent)
 
     def finish(self) -> None:
@@ -75,7 +75,7 @@ def show_pairs(title: str, report: Report) -> None:
 
 
 def show_loss(title: str, report: Report) -> None:
-    summary = "{examples:,} examples, {steps:,} steps, {epochs:.2g} epochs on {device}".format(**report)
+    summary = "{examples:,} examples, {steps:,} steps, up to epoch {epochs:.2g}, on {device}".format(**report)
     resumed = f", resumed from step {report['resumed_from']}" if report["resumed_from"] else ""
     get_run_logger().info(summary + resumed)
     if report["too_long"]:

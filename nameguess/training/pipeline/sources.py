@@ -8,6 +8,8 @@ from urllib.parse import urlsplit
 
 from nameguess.errors import NameguessError, first_line
 from nameguess.evaluation.labelled import LabelledTable
+from nameguess.schema.readers.delimited import all_rows
+from nameguess.schema.readers.text import decode, naming_errors
 from nameguess.training.datasets.files import read_dataset
 from nameguess.training.pipeline.fingerprints import Data
 from nameguess.training.pipeline.profile import DATASETS, Profile
@@ -54,11 +56,18 @@ def read_sets(*sets: Data) -> list[LabelledTable]:
 
 
 def read_lists(locations: Iterable[str]) -> list[tuple[str, str]]:
+    """Short forms with their meanings, from the first two fields of TSV and CSV files."""
     pairs = []
-    for file in (file for location in locations for file in files_under(location) if file.name.endswith(".tsv")):
-        with reading(file.url) as stream:
-            lines = (line.split("\t") for line in stream.read().decode("utf-8-sig", "replace").splitlines())
-        pairs += [(short, rest[0]) for short, *rest in lines if rest]
+    for location in locations:
+        files = [file for file in files_under(location) if file.name.lower().endswith((".tsv", ".csv"))]
+        if not files:
+            raise NameguessError(f"{location}: no abbreviation list (.tsv or .csv) there")
+        for file in files:
+            with reading(file.url) as stream, naming_errors(file.url):
+                rows = [[cell.strip() for cell in row if cell.strip()] for row in all_rows(decode(stream.read()))]
+            if not (found := [(row[0], row[1]) for row in rows if len(row) > 1]):
+                raise NameguessError(f"{file.url}: no line has a short form, a tab and its meaning")
+            pairs += found
     return pairs
 
 
@@ -78,7 +87,8 @@ def check_inputs(profile: Profile, flow: str) -> None:
             read_dataset(url)
     if flow == "evaluate":
         return
-    for name in _paths([*inputs.corpus, *inputs.lists]):
+    read_lists(inputs.lists)
+    for name in _paths([*inputs.corpus, *inputs.chinese_text]):
         if not files_under(name):
             raise NameguessError(f"{name}: the folder is empty")
     for name in _paths([inputs.word_pairs]):
