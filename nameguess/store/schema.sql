@@ -80,3 +80,22 @@ CREATE TABLE catalog (
     change TEXT NOT NULL, -- `new` or `changed`, as of `run`
     run TEXT NOT NULL
 );
+
+CREATE TABLE abbreviations (
+    dictionary TEXT NOT NULL,
+    full_form TEXT NOT NULL,
+    abbreviation TEXT,
+    confidence DOUBLE NOT NULL,
+    alternatives TEXT[] NOT NULL,
+    problem TEXT, -- why there is no abbreviation
+    run TEXT NOT NULL
+);
+
+CREATE TABLE searches (
+    server TEXT,
+    query TEXT, -- its phrases, one a line
+    hits BIGINT NOT NULL,
+    titles TEXT[] NOT NULL,
+    snippets TEXT[] NOT NULL,
+    PRIMARY KEY (server, query)
+);
