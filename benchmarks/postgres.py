@@ -1,6 +1,6 @@
 """Time `nameguess expand --engine lexicon` on a large PostgreSQL schema, on a throwaway server.
 
-    python -m benchmarks.postgres [--tables 5000] [--columns 20]
+    python -m benchmarks.postgres [--tables 5000] [--columns 20] [--catalog]
 
 Names are readable headers that rules shorten, each table in a style of its own. Every table has rows and a foreign key.
 """
@@ -14,8 +14,9 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
-from benchmarks.servers import postgres
+from benchmarks.servers import Server, postgres
 from nameguess.rules.splitting import words
 from nameguess.schema.naming import unique_names
 from nameguess.training.written import written_tables
@@ -81,18 +82,38 @@ def measure(what: str, *arguments: str) -> None:
     print(f"{what}: {columns:,} columns in {seconds:.1f} s ({cpu:.1f} s of CPU), peak {usage.ru_maxrss / 1024:.0f} MB")
 
 
+def measure_catalog(server: Server) -> None:
+    """Run the catalog flow, add one table, and run it again. Each run prints how many tables it expanded."""
+    with tempfile.TemporaryDirectory() as folder:
+        profile = Path(folder, "catalog.toml")
+        profile.write_text('engine = "lexicon"\nsources = [{ name = "large", url_variable = "LARGE_URL" }]\n')
+        environment = os.environ | {"NAMEGUESS_RUNS": folder, "LARGE_URL": server.url("postgres")}
+        environment |= {"PREFECT_API_URL": "", "PREFECT_LOGGING_LEVEL": "WARNING"}
+        for what in ("first catalog run", "second, with one new table"):
+            start = time.perf_counter()
+            subprocess.run(
+                [sys.executable, "-m", "flows", "catalog", "--profile", profile], env=environment, check=True
+            )
+            print(f"{what}: {time.perf_counter() - start:.1f} s", flush=True)
+            server.run("postgres", "CREATE TABLE IF NOT EXISTS s0.ship (ship_id integer, ship_dt date)")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--tables", type=int, default=5000)
     parser.add_argument("--columns", type=int, default=20, help="per table")
+    parser.add_argument("--catalog", action="store_true", help="time two runs of the catalog flow instead")
     arguments = parser.parse_args()
     tables = list(headers(arguments.tables, arguments.columns))
     print(f"{len(tables):,} tables, {len({name for _, names in tables for name in names}):,} distinct column names")
     with postgres() as server:
         server.run("postgres", "\n".join([*schema(tables), "ANALYZE pg_class, pg_attribute, pg_constraint, pg_type;"]))
         url = server.url("postgres")
-        measure("reading alone", READ, url)
-        measure("whole command", EXPAND, "expand", url, "--engine", "lexicon", "--format", "jsonl")
+        if arguments.catalog:
+            measure_catalog(server)
+        else:
+            measure("reading alone", READ, url)
+            measure("whole command", EXPAND, "expand", url, "--engine", "lexicon", "--format", "jsonl")
 
 
 if __name__ == "__main__":

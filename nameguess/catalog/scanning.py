@@ -102,6 +102,7 @@ def _fingerprinted(tables: Sequence[Table], method: str) -> Iterator[tuple[Table
 def _on_dask(label: "partial[list[Row]]", due: list[_Due], settings: CatalogSettings) -> Iterator[list[Row]]:
     if not due:
         return
+    from dask.system import CPU_COUNT
     from distributed import as_completed
 
     batches: list[list[_Due]] = []
@@ -112,7 +113,8 @@ def _on_dask(label: "partial[list[Row]]", due: list[_Due], settings: CatalogSett
             room = settings.batch_columns
         batches[-1].append(item)
         room -= len(item.table.columns)
-    with dask_client(settings.dask, most_workers=len(batches)) as client:
+    workers = min(settings.dask.workers or CPU_COUNT, len(batches))
+    with dask_client(settings.dask.model_copy(update={"workers": workers})) as client:
         # As one callable, so that Dask neither searches the tables for tasks nor logs their cells.
         jobs = (client.submit(partial(label, batch), key=f"expand-{uuid4().hex}") for batch in batches)
         for future in as_completed(jobs, loop=client.loop):

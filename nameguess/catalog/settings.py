@@ -9,6 +9,7 @@ from pydantic import Field, PositiveInt, model_validator
 from nameguess.errors import NameguessError
 from nameguess.expansion.engine import EngineOptions
 from nameguess.schema.readers.options import ReadOptions
+from nameguess.schema.sql.dialects import dialect_named
 from nameguess.training.pipeline.cluster import DaskSettings
 from nameguess.training.settings import Settings
 
@@ -26,9 +27,12 @@ class Source(Settings):
     sample: bool = True
 
     @model_validator(mode="after")
-    def _check_place(self) -> Self:
+    def _check(self) -> Self:
         if bool(self.location) == bool(self.url_variable):
             raise ValueError("give either location or url_variable")
+        if self.dialect:
+            dialect_named(self.dialect)
+        self.read_options()
         return self
 
     def address(self) -> str:
@@ -48,6 +52,7 @@ class CatalogSettings(Settings):
     decoder: str | None = None
     url: str | None = None
     send_values: bool = False
+    language: str = "auto"
     glossary: str | None = None
     batch_columns: PositiveInt = 5000
     """A Dask task takes whole tables until it has this many columns."""
@@ -65,4 +70,4 @@ class CatalogSettings(Settings):
     def engine_options(self) -> EngineOptions:
         """A model folder is pinned, so that a promotion during the run does not change it."""
         model = str(Path(self.model).resolve()) if self.model and Path(self.model).is_dir() else self.model
-        return EngineOptions(self.engine, model, self.decoder, self.url, self.send_values)
+        return EngineOptions(self.engine, model, self.decoder, self.url, self.send_values, self.language)

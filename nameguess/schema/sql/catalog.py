@@ -35,7 +35,7 @@ class Draft:
     def swap(self, name: str, columns: Sequence[Column]) -> None:
         """Put `columns` in the place of a column and its fields."""
         key, new = self.key(name), self._keyed(columns)
-        if new.keys() == {key} and "STRUCT" not in self.columns[key].type.upper():
+        if new.keys() == {key}:
             self.columns.update(new)
             return
         entries = list(self.columns.items())
