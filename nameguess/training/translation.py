@@ -24,7 +24,8 @@ def translate_headers(
     headers: Sequence[str], target: Location, answers: Location, settings: AskSettings, progress: Progress = ignore
 ) -> TranslationReport:
     """Write a JSON object of translations, which is empty if there is no endpoint."""
-    offered, asked = {}, AskReport()
+    offered: dict[str, str] = {}
+    asked = AskReport()
     if settings.url:
         offered, asked = ask_about(headers, QUESTION, answers, settings, progress)
     usable = {header: text.strip() for header, text in offered.items() if CHINESE.search(text) and is_logical(text)}

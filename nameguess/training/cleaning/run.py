@@ -61,10 +61,11 @@ def clean_corpus(
 def _clean_shards(
     files: list[File], target: str, settings: CleanSettings, client: "Client", progress: Progress
 ) -> list[str]:
-    from distributed import KilledWorker, as_completed
+    from distributed import Future, KilledWorker, as_completed
 
     outputs, done, total = [], 0, sum(file.size for file in files)
-    running, sizes = as_completed(loop=client.loop), {}
+    running = as_completed(loop=client.loop)
+    sizes: dict[Future[None], int] = {}
 
     def finish_one() -> int:
         future = next(running)

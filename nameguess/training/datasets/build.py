@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from random import Random
-from typing import get_args
+from typing import Any, get_args
 
 from nameguess.errors import NameguessError
 from nameguess.evaluation.labelled import LabelledTable
@@ -52,7 +52,8 @@ def build_dataset(
         raise NameguessError(f"there is no data set called {scheme}: choose from {', '.join(get_args(Scheme))}")
     if (scheme in ("rtdg", "non_subsequence") and not lookup) or (scheme == "rtdg" and not candidates):
         raise NameguessError(f"the {scheme} data set needs the {'candidates' if lookup else 'lookup'} of its words")
-    entries, generated, chinese = (read_json(file) if file else {} for file in (lookup, candidates, translations))
+    inputs: list[Any] = [read_json(file) if file else {} for file in (lookup, candidates, translations)]
+    entries, generated, chinese = inputs
     abbreviator = Abbreviator(settings, entries, generated)
     counts: Counter[str] = Counter()
     samples: list[tuple[str, str]] = []

@@ -11,7 +11,8 @@ from datasets import Dataset
 from peft import LoraConfig, get_peft_model
 from peft.helpers import disable_input_dtype_casting
 from transformers import AutoModelForCausalLM, PrinterCallback, TrainerCallback, set_seed
-from trl import SFTConfig, SFTTrainer
+from trl.trainer.sft_config import SFTConfig
+from trl.trainer.sft_trainer import SFTTrainer
 
 from nameguess.errors import NameguessError
 from nameguess.files import replacing
@@ -31,13 +32,14 @@ IGNORED = -100
 
 
 class TreeTrainer(SFTTrainer):
-    loss_is_scaled_for_ga = True
+    loss_is_scaled_for_ga: Any = True
 
-    def compute_loss(  # type: ignore[override]
+    def compute_loss(
         self, model: Any, inputs: dict[str, Any], return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> torch.Tensor:
         # The count is of the answer tokens of all processes, whose gradients are then averaged.
-        return answer_loss(model, inputs) * self.accelerator.num_processes / num_items_in_batch
+        loss: torch.Tensor = answer_loss(model, inputs) * self.accelerator.num_processes / num_items_in_batch
+        return loss
 
     def create_model_card(self, *args: Any, **kwargs: Any) -> None:
         pass
@@ -129,7 +131,7 @@ def run_job(job: Job, progress: Progress) -> None:
             epochs=round(trainer.state.epoch or 0, 3),
             steps=trainer.state.global_step,
             resumed_from=start,
-            losses=[(entry["step"], entry["loss"]) for entry in trainer.state.log_history if "loss" in entry],
+            losses=[(int(log["step"]), log["loss"]) for log in trainer.state.log_history if "loss" in log],
             device=best_device().type,
             dtype=str(best_dtype()).removeprefix("torch."),
         )
