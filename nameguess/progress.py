@@ -12,7 +12,15 @@ def tracked(items: Iterable[Item], sizes: Sequence[int], doing: str, unit: str) 
     from tqdm import tqdm
 
     pace = 0.2 if sys.stderr.isatty() else 15.0
-    with tqdm(total=sum(sizes), desc=doing, unit=f" {unit}", delay=max(pace, 1.5), mininterval=pace, maxinterval=pace, leave=False) as bar:
+    with tqdm(
+        total=sum(sizes),
+        desc=doing,
+        unit=f" {unit}",
+        delay=max(pace, 1.5),
+        mininterval=pace,
+        maxinterval=pace,
+        leave=False,
+    ) as bar:
         for item, size in zip(items, sizes, strict=True):
             bar.update(size)
             yield item

@@ -101,7 +101,9 @@ def short_id(label: str) -> str:
     return re.sub(r"(?i)\bidentifier\b", "id", label)
 
 
-def predict(labelled: Sequence[LabelledTable], engine: Engine, strict: bool = True, progress: bool = False) -> list[Prediction]:
+def predict(
+    labelled: Sequence[LabelledTable], engine: Engine, strict: bool = True, progress: bool = False
+) -> list[Prediction]:
     """For each labelled column. The engine sees the others too, but no label."""
     guesses: Iterable[list[Guess]] = engine.guess([known.table for known in labelled])
     if progress:

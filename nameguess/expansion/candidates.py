@@ -13,6 +13,8 @@ from nameguess.lexicon.reading import Kind, Reading
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
+Features = dict[str, Floats]
+"""Named measures, each with one value per path."""
 
 
 class Candidates:

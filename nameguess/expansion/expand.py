@@ -71,13 +71,17 @@ def expand_tables(
         place = (*table.namespace, table.name)
         guess, source = vocabulary.settle(column, place, guess) or (guess, source)
         location = place if position < 0 else (*place, *(column.path or [column.name]))
-        return Expansion(table.name, position, column.name, guess.label, guess.confidence, guess.alternatives, source, location)
+        return Expansion(
+            table.name, position, column.name, guess.label, guess.confidence, guess.alternatives, source, location
+        )
 
     guesses: Iterable[list[Guess]] = open_engine(options, examples).guess(tables)
     if progress:
         guesses = tracked(guesses, [len(table.columns) for table in tables], "Expanding", "columns")
     expanded = []
-    for table, name_guess, column_guesses in zip(tables, _name_guesses(tables, options, examples), guesses, strict=True):
+    for table, name_guess, column_guesses in zip(
+        tables, _name_guesses(tables, options, examples), guesses, strict=True
+    ):
         name = labelled(table, -1, Column(table.name, comment=table.comment), name_guess, "lexicon")
         columns = (
             replace(labelled(table, position, column, guess, options.engine), table_label=name.label)

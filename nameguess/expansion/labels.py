@@ -31,7 +31,11 @@ def render(name: str, readings: Sequence[Reading], spellings: Mapping[str, str])
         gap = gaps.pop(letters, "") if reading.short else ""
         piece = written.get(letters, "")
         parts.append(_separator(gap, before, reading, spaced=" " in text.strip()))
-        if reading.words == (piece.lower(),) and reading.kind not in (Kind.INTACT, Kind.CLIPPED) and piece.lower() not in spellings:
+        if (
+            reading.words == (piece.lower(),)
+            and reading.kind not in (Kind.INTACT, Kind.CLIPPED)
+            and piece.lower() not in spellings
+        ):
             parts.append(_left_alone(piece, reading.kind, shouting=text.isupper()))
         else:
             inner = before is not None and reading is not readings[-1]

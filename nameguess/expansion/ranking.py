@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Protocol
 
-from nameguess.expansion.candidates import Candidates
-from nameguess.expansion.evidence import Features, gather_evidence
+from nameguess.expansion.candidates import Candidates, Features
+from nameguess.expansion.evidence import gather_evidence
 from nameguess.expansion.fusion import Fusion
 from nameguess.expansion.labels import render
 from nameguess.expansion.proposals import Proposer
@@ -20,6 +20,7 @@ from nameguess.schema.table import Table
 SCHEMA_COLUMNS = 10_000
 """Tables are each other's context up to about this many columns, which keeps memory flat."""
 
+SUREST = 0.99
 HOPELESS = 0.04
 """Below this confidence a guess is only an alternative, and the name comes back as it is."""
 
@@ -61,7 +62,7 @@ class Ranker:
         if confidence < HOPELESS and not any(r.kind == Kind.INTACT and len(r.short) > 2 for r in readings):
             labels.insert(0, name)
         label, *others = dict.fromkeys(labels)
-        return Guess(label, round(confidence, 3), tuple(others[:4]))
+        return Guess(label, round(min(confidence, SUREST), 3), tuple(others[:4]))
 
 
 @contextmanager

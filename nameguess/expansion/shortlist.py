@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nameguess.expansion.candidates import Candidates, Floats
-from nameguess.expansion.evidence import Features
+from nameguess.expansion.candidates import Candidates, Features, Floats
 from nameguess.expansion.proposals import Proposal
 from nameguess.lexicon.lattice import Path
 
 LENGTH = 10
-SIGNALS = ["unknown", "rare", "shortened", "listed", "acronym", "clipped", "nearby", "taught", "initials", "lone letters", "joins"]
-SIGNALS += ["unchanged", "plain", "unchanged among readable", "changes among readable", "fit"]
+SIGNALS = ["unknown", "rare", "shortened", "acronym", "clipped", "nearby", "taught", "initials", "usual", "unusual"]
+SIGNALS += ["unchanged", "unchanged among readable", "guesses among readable", "fit"]
 """The features that also say whether the right label is likely to be among the candidates at all."""
 
 

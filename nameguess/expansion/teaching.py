@@ -81,7 +81,9 @@ def _readings(short: str, meanings: Counter[tuple[str, ...]], lexicon: Lexicon) 
     readings = []
     for meaning, count in meanings.most_common(5):
         if meaning != (short,) or lexicon.kind(short) != Kind.INTACT:
-            promise = {1: -8.5, 2: -7.0}.get(len(short), -6.0) + log(count / meanings.total()) + 0.5 * log(min(count, 20))
+            promise = (
+                {1: -8.5, 2: -7.0}.get(len(short), -6.0) + log(count / meanings.total()) + 0.5 * log(min(count, 20))
+            )
             usual = max((r.promise for r in lexicon.readings(short) if r.words == meaning), default=promise - 1)
             readings.append(lexicon.hint(short, meaning, Kind.TAUGHT, max(promise, usual + 1)))
     return readings

@@ -54,6 +54,10 @@ class Aligner:
         for short in (rest[:size] for size in range(1, min(len(rest), len(word)) + 1)):
             if short == word or (short, word) in self._conventional:
                 scored.append((short, 0.0))
-            elif word.isalpha() and short[0] in word[:2] and (cost := self._shortening.log_probability(short, word)) > -inf:
+            elif (
+                word.isalpha()
+                and short[0] in word[:2]
+                and (cost := self._shortening.log_probability(short, word)) > -inf
+            ):
                 scored.append((short, cost))
         return scored

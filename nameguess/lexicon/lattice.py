@@ -107,21 +107,22 @@ class Lattice:
         ]
 
     def _likely_fillers(self, second_last: str, last: str) -> list[tuple[Reading, float]]:
-        """People leave out the words that go without saying, so a filler's probability counts twice."""
+        """People leave out the words that go without saying, so a filler's probability counts three times."""
         ngrams = self.lexicon.ngrams
         followers = ngrams.row(last)[0] if last != START else {}
         seen = (filler for filler in self.lexicon.fillers if filler.tokens[0] in followers)
-        steps = ((f, f.cost + 2 * ngrams.log_probability(second_last, last, f.tokens[0])) for f in seen)
-        return [(filler, step) for filler, step in steps if step > -10]
+        steps = ((f, f.cost + 3 * ngrams.log_probability(second_last, last, f.tokens[0])) for f in seen)
+        return [(filler, step) for filler, step in steps if step > -13]
 
     def _split_words(self, pieces: Sequence[str]) -> Iterable[tuple[int, Edge]]:
-        """Letter case and digits cut `kWh`, `CO2` and `TimeStamp` in two; join them again."""
+        """Letter case and digits cut `kWh`, `CO2` and `PickUp` in two; join them again."""
         start = 0
         for first, second in pairwise(pieces):
             joined = first + second
             is_acronym = joined in acronyms() and acronyms()[joined].kept
-            if is_acronym or (min(len(first), len(second)) > 1 and joined in self.lexicon.ngrams.unigrams):
-                yield start, (self.lexicon.reading(joined, (joined,), Kind.INTACT, 0.0), len(joined), JOIN, 0.0)
+            if is_acronym or (1 < min(len(first), len(second)) < 4 and joined in self.lexicon.ngrams.unigrams):
+                reading = self.lexicon.reading(joined, (joined,), Kind.INTACT, 0.0)
+                yield start, (reading, len(joined), 0.0 if is_acronym else 2 * JOIN, 0.0)
             start += len(first)
 
 

@@ -19,7 +19,9 @@ _Steps = list[tuple[int, int]]
 class Scorer:
     def __init__(self, folder: ModelFolder, dtype: torch.dtype | None = None) -> None:
         self._model, tokenizer = load_model(folder, dtype), load_tokenizer(folder.base)
-        self._encode = lru_cache(maxsize=2**16)(lambda text, first=False: tokenizer.encode(text, add_special_tokens=first))
+        self._encode = lru_cache(maxsize=2**16)(
+            lambda text, first=False: tokenizer.encode(text, add_special_tokens=first)
+        )
         self._pass_tokens = 2048 if self._model.device.type == "cuda" else 400
 
     def score(self, questions: Iterable[Question]) -> Iterator[list[float]]:
@@ -29,7 +31,9 @@ class Scorer:
         for context, question, answers in questions:
             asked = tree.add([*self._encode(context, True), *self._encode(question)])[-1]
             spelled = map(self._encode, answers)
-            waiting.append([list(zip([asked, *tree.add(tokens[:-1], asked)], tokens, strict=True)) for tokens in spelled])
+            waiting.append(
+                [list(zip([asked, *tree.add(tokens[:-1], asked)], tokens, strict=True)) for tokens in spelled]
+            )
             if len(tree) >= self._pass_tokens:
                 yield from self._forward(tree, waiting)
                 tree, waiting = TokenTree(), []

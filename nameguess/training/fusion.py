@@ -49,7 +49,9 @@ def fit_fusion(folder: ModelFolder, sets: Sequence[Sequence[LabelledTable]], wit
     trials = [trial for labelled in sets for trial in _trials(folder, labelled)]
     weighed = [trial.ranker.weigh(trial.tables) for trial in trials]
     choices = [
-        Choices(features, c.column_of_path, np.array([*map(_is_right, c.paths, (t.labels[i] for i in c.column_of_path))]))
+        Choices(
+            features, c.column_of_path, np.array([*map(_is_right, c.paths, (t.labels[i] for i in c.column_of_path))])
+        )
         for t, (c, features) in zip(trials, weighed, strict=True)
     ]
     first = Fusion(fit_weights(choices, fusions["lexicon"].weights), {})
@@ -129,7 +131,10 @@ def _trials(folder: ModelFolder, labelled: Sequence[LabelledTable]) -> list[_Tri
     trials = [
         _Trial(ranker, [t.table for t in labelled], [label for t in labelled for label in t.labels]),
         _Trial(open_ranker(folder, list(examples.items())), [t.table for t in rest], unseen),
-        *(_Trial(ranker, [Table.from_rows("", t.table.names[:size])], [*t.labels[:size]]) for t, size in zip(alone, cycle([1, 2, 4, 12]))),
+        *(
+            _Trial(ranker, [Table.from_rows("", t.table.names[:size])], [*t.labels[:size]])
+            for t, size in zip(alone, cycle([1, 2, 4, 12]))
+        ),
     ]
     return [trial for trial in trials if any(trial.labels)]
 

@@ -19,10 +19,10 @@ from nameguess.lexicon.lexicon import ARRAYS, SHORTS, WORDS
 from nameguess.lexicon.ngrams import UNKNOWN, NGrams
 from nameguess.lexicon.reading import Kind
 from nameguess.rules.lookups import abbreviations, acronyms
-from nameguess.rules.splitting import SYMBOLS, words
+from nameguess.rules.splitting import words
 from nameguess.schema.table import Table
 from nameguess.training.lexicon.associations import topic_vectors, value_affinities
-from nameguess.training.lexicon.channel import Channel, fit_shortening, letter_pairs, lookup_pairs, omission_scores
+from nameguess.training.lexicon.channel import SIGNS, Channel, fit_shortening, letter_pairs, lookup_pairs, omission_scores
 from nameguess.training.lexicon.headers import Headers
 from nameguess.training.lexicon.ngrams import estimate_ngrams
 from nameguess.training.lexicon.vocabulary import Vocabulary, build_vocabulary
@@ -61,8 +61,8 @@ def build_lexicon(
     known = {
         (short, full): count
         for (short, full), count in pairs.items()
-        if (short.isalpha() or short in [*SYMBOLS]) and full and short != full and all(word in vocabulary.words for word in full.split())
-    }
+        if short.isalpha() and full not in ("", short) and all(word in vocabulary.words for word in full.split())
+    } | SIGNS
     channel = Channel.fit(fit_shortening([*sources, links]), known, links)
 
     headers.read_as_tokens(vocabulary.words, known)
@@ -154,7 +154,7 @@ def _stays(short: str, phrase: str, kind: Kind, vocabulary: Vocabulary) -> bool:
 
 def _is_clipped(short: str, word: str, vocabulary: Vocabulary) -> bool:
     usual = abbreviations().get(short, [""])[0] == word and word in vocabulary.words and short not in vocabulary.words
-    return usual and len(short) > 2 and word.startswith(short) and vocabulary.short_forms[short] >= 2e-6
+    return usual and len(short) > 2 and word.startswith(short) and vocabulary.short_forms[short] >= 1e-6
 
 
 def _coarse(scores: Sequence[float]) -> NDArray[np.float16]:

@@ -18,6 +18,7 @@ from nameguess.rules.lookups import abbreviations, acronyms, non_subsequences
 Pairs = Mapping[Link, float]
 """(short form, word or phrase), with how much each counts."""
 
+SIGNS = {("#", "number"): 3.0, ("%", "percent"): 6.0, ("%", "percentage"): 0.5, ("&", "and"): 3.0}
 FILLERS = ("of", "and", "to", "or", "in", "for", "per", "on", "by", "at")
 LEAST_INVENTED = 0.4
 """However many conventional forms a word has, this share of its short forms is made up on the spot."""
@@ -44,7 +45,7 @@ def lookup_pairs() -> Counter[Link]:
     """The shipped lookups as counts: a short form's first reading counts most."""
     pairs: dict[Link, float] = defaultdict(float)
     for short, word, _ in non_subsequences():
-        pairs[short, word] = 2.0 if not short.isalpha() else 0.3
+        pairs[short, word] = 0.3
     for form, acronym in acronyms().items():
         if form.isalpha():
             pairs[form, acronym.expansion] = 0.05 if acronym.kept else 3.0
@@ -52,7 +53,7 @@ def lookup_pairs() -> Counter[Link]:
         for rank, reading in enumerate(readings):
             if reading != short:
                 pairs[short, reading] = max(pairs[short, reading], (3.0 if len(short) > 1 else 0.5) / (1 + rank) ** 1.5)
-    return Counter({link: count for link, count in pairs.items() if not any(map(str.isdigit, link[0]))})
+    return Counter({link: count for link, count in pairs.items() if link[0].isalpha()})
 
 
 @dataclass

@@ -56,7 +56,9 @@ class Headers:
         return weights
 
     def with_value_kinds(self) -> Iterator[tuple[Name, int]]:
-        return ((self._tokens[name], kind) for _, _, columns in self._tables for name, kind in columns if kind is not None)
+        return (
+            (self._tokens[name], kind) for _, _, columns in self._tables for name, kind in columns if kind is not None
+        )
 
     def by_table(self) -> Iterator[set[str]]:
         for _, title, columns in self._tables:

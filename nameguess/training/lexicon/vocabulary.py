@@ -47,11 +47,16 @@ def build_vocabulary(in_headers: Counter[str], trusted: set[str]) -> Vocabulary:
     kept = {
         word: (Kind.RARE, log(f))
         for word, f in english.items()
-        if word not in words and word not in _short_forms() and len(word) >= 3 and f >= (2e-8 if len(word) > 5 else 2e-7)
+        if word not in words
+        and word not in _short_forms()
+        and len(word) >= 3
+        and f >= (2e-8 if len(word) > 5 else 2e-7)
     }
     for language in LANGUAGES:
         for word, f in wordfreq.get_frequency_dict(language, "small").items():
-            foreign = _plain(word) and len(word) >= 4 and f >= max(3e-6 if len(word) > 5 else 2e-5, 20 * english.get(word, 0))
+            foreign = (
+                _plain(word) and len(word) >= 4 and f >= max(3e-6 if len(word) > 5 else 2e-5, 20 * english.get(word, 0))
+            )
             if foreign and word not in words and word not in _short_forms():
                 kept[word] = Kind.FOREIGN, max(log(f / len(LANGUAGES)), kept.get(word, (0, -99.0))[1])
     fillers = {word for language in LANGUAGES for word in wordfreq.top_n_list(language, 25) if _plain(word)}
@@ -73,7 +78,11 @@ def _is_word(word: str, frequency: float, headers: int) -> bool:
 def _short_forms() -> set[str]:
     """Strings that the lookups know only as abbreviations."""
     listed = {short for short, readings in abbreviations().items() if short not in readings}
-    return (listed | set(acronyms())) - {f for f, acronym in acronyms().items() if acronym.kept} - set(wordfreq.top_n_list("en", 150))
+    return (
+        (listed | set(acronyms()))
+        - {f for f, acronym in acronyms().items() if acronym.kept}
+        - set(wordfreq.top_n_list("en", 150))
+    )
 
 
 def _plain(word: str) -> bool:
