@@ -53,3 +53,11 @@ deployments:
     parameters: { profile: catalog }
     schedules:
       - { slug: daily, cron: "0 6 * * *", active: true }
+
+  - name: examples
+    description: Build a dictionary of Chinese abbreviations from the small examples, with no web search.
+    entrypoint: flows/dictionary.py:dictionary
+    work_pool: *cpu
+    parameters: { profile: dictionary }
+    schedules:
+      - { slug: weekly, cron: "0 4 * * 0", active: false }

@@ -63,6 +63,20 @@ def catalog(**parameters: Any) -> None:
     print_rows(_run("catalog", "catalog", parameters))
 
 
+@main.command()
+@_profile_options("dictionary")
+@_force_option
+def dictionary(**parameters: Any) -> None:
+    """Train and measure an abbreviator, and build a dictionary of Chinese abbreviations."""
+    with needs_extra("pipeline"):
+        from flows.settings import load_dictionary
+
+    load_dictionary(**parameters)
+    for title, rows in _run("dictionary", "dictionary", parameters).items():
+        click.echo(f"\n{title.capitalize()}")
+        print_rows(rows)
+
+
 def _run_training(name: str, parameters: dict[str, Any]) -> Any:
     with needs_extra("pipeline"):
         from flows.settings import load_profile

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from nameguess.catalog.settings import CatalogSettings
 from nameguess.errors import NameguessError
+from nameguess.training.abbreviation.settings import STAGES, DictionarySettings
 from nameguess.training.pipeline.loading import load_settings
 from nameguess.training.pipeline.profile import Profile, check_forced
 from nameguess.training.pipeline.sources import check_inputs
@@ -21,6 +22,12 @@ def load_profile(flow: str, profile: str, settings: Sequence[str], force: Sequen
 
 def load_catalog(profile: str, settings: Sequence[str]) -> CatalogSettings:
     return load_settings(CatalogSettings, _path(profile), settings)
+
+
+def load_dictionary(profile: str, settings: Sequence[str], force: Sequence[str]) -> DictionarySettings:
+    if unknown := [stage for stage in force if stage.partition(":")[0] not in STAGES]:
+        raise NameguessError(f"cannot force {unknown[0]!r}: the stages are {', '.join(STAGES)}")
+    return load_settings(DictionarySettings, _path(profile), settings)
 
 
 def _path(profile: str) -> Path:

@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from nameguess.abbreviation.abbreviator import Abbreviation as Abbreviation
+    from nameguess.dictionary.abbreviate import abbreviate as abbreviate
     from nameguess.errors import NameguessError as NameguessError
     from nameguess.evaluation.evaluate import evaluate as evaluate
     from nameguess.expansion.apply import apply as apply
@@ -16,10 +18,12 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that `import nameguess` and `nameguess --help` stay instant.
 _HOMES = {
+    "Abbreviation": "abbreviation.abbreviator",
     "Column": "schema.table",
     "Expansion": "schema.expansion",
     "NameguessError": "errors",
     "Table": "schema.table",
+    "abbreviate": "dictionary.abbreviate",
     "apply": "expansion.apply",
     "evaluate": "evaluation.evaluate",
     "expand": "expansion.expand",

@@ -7,7 +7,7 @@ import click
 
 from nameguess.errors import NameguessError
 
-COMMANDS = ["expand", "explain", "apply", "evaluate", "results"]
+COMMANDS = ["expand", "explain", "apply", "evaluate", "results", "abbreviate"]
 
 
 class Reporting(click.Group):

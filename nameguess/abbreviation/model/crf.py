@@ -1,15 +1,14 @@
 """The paper's tagger: CRFsuite learns the BIEP tags, and a k-best Viterbi search reads them back as candidates."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from nameguess.abbreviation.model.hashing import Array
+from nameguess.abbreviation.model.hashing import BITS, Array, rounded
 
-BITS = 19
 TAGS = "BIEP"
 _B, _I, _E, _P = range(4)
 
@@ -32,12 +31,15 @@ class Crf:
     transitions: Array
 
     @classmethod
-    def train(cls, attributes: Array, kept: Sequence[Sequence[bool]], l2: float, iterations: int = 60) -> "Crf":
+    def train(cls, examples: Iterable[tuple[Array, Sequence[bool]]], l2: float, iterations: int) -> "Crf":
+        """An example is the attributes of a phrase's characters, and which of them are kept."""
         import pycrfsuite
 
-        trainer = pycrfsuite.Trainer(params={"c2": l2, "max_iterations": iterations}, verbose=False)
-        for rows, keeps in zip(attributes, kept, strict=True):
-            trainer.append([list(map(str, row)) for row in rows[: len(keeps)].tolist()], list(biep(keeps)))
+        trainer = pycrfsuite.Trainer(
+            params={"c2": l2, "max_iterations": iterations, "feature.possible_states": True}, verbose=False
+        )
+        for attributes, kept in examples:
+            trainer.append([list(map(str, row)) for row in attributes.tolist()], list(biep(kept)))
         with TemporaryDirectory() as folder:
             trainer.train(path := str(Path(folder, "crf")))
             with pycrfsuite.Tagger().open(path) as tagger:
@@ -47,24 +49,23 @@ class Crf:
             crf.weights[int(attribute), TAGS.index(tag)] = weight
         for (before, tag), weight in learned.transitions.items():
             crf.transitions[TAGS.index(before), TAGS.index(tag)] = weight
-        return crf
+        return cls(rounded(crf.weights), crf.transitions)
 
-    def best(self, attributes: Array, lengths: Array, count: int) -> tuple[Array, Array]:
+    def best(self, attributes: Array, count: int) -> tuple[Array, Array]:
         """The likeliest choices of characters, as bit masks, and their log-probabilities (-inf where they run out)."""
         emitted = self.weights[attributes].sum(2, dtype=np.float64)
-        scores = np.full((len(lengths), 4, count), -np.inf)
+        scores = np.full((len(emitted), 4, count), -np.inf)
         scores[:, :, 0] = total = emitted[:, 0] + _FIRST
         masks = np.zeros(scores.shape, np.int64)
         masks[:, _P] = 1
-        for position in range(1, lengths.max()):
-            going = np.flatnonzero(lengths > position)
-            old_scores, old_masks, old_total = scores[going], masks[going], total[going]
+        for position in range(1, emitted.shape[1]):
+            old_scores, old_masks, old_total = scores.copy(), masks.copy(), total.copy()
             for tag, before in _BEFORE.items():
-                step = self.transitions[before, tag] + emitted[going, position, tag, None]
+                step = self.transitions[before, tag] + emitted[:, position, tag, None]
                 kept = (tag == _P) << position
                 ways = _top(old_masks[:, before] | kept, old_scores[:, before] + step[..., None], count)
-                masks[going, tag], scores[going, tag] = ways
-                total[going, tag] = np.logaddexp.reduce(old_total[:, before] + step, axis=1)
+                masks[:, tag], scores[:, tag] = ways
+                total[:, tag] = np.logaddexp.reduce(old_total[:, before] + step, axis=1)
         normaliser = np.logaddexp.reduce(total + _LAST, axis=1)
         return _top(masks, scores + _LAST[:, None] - normaliser[:, None, None], count)
 

@@ -1,0 +1,36 @@
+"""Train and measure an abbreviator, and build a dictionary of Chinese abbreviations."""
+
+from prefect import flow
+
+from flows.settings import load_dictionary
+from nameguess.dictionary.searching import observing
+from nameguess.store.database import Row
+from nameguess.training.abbreviation.measuring import across_folds
+from nameguess.training.abbreviation.stages import Stages
+from tasks.dictionary import export, report
+from tasks.runs import recorded
+from tasks.stages import complete
+
+REMEMBERED_PAIRS = 500_000
+"""Every fold asks about much the same pairs."""
+
+
+@flow
+def dictionary(
+    profile: str = "dictionary", settings: tuple[str, ...] = (), force: tuple[str, ...] = ()
+) -> dict[str, list[Row]]:
+    """Run every stage that is not finished yet, and export the dictionary. Returns its tables by title."""
+    config = load_dictionary(profile, settings, force)
+    with recorded(profile, config, force) as work, observing(config.search_options(), REMEMBERED_PAIRS) as observer:
+        stages = Stages(work, config, observer)
+        model, tables = stages.shipped(), {}
+        if config.train:
+            model = trained = complete(work, stages.abbreviator(config.train))
+            tables |= trained.report
+            if config.test:
+                tables |= complete(work, stages.test(model, config.train, config.test)).report
+            if folds := [complete(work, stages.fold(config.train, fold)).report for fold in range(config.folds)]:
+                tables["cross-validation"] = across_folds(folds)
+            report(tables)
+        summary = export(work, config, complete(work, stages.dictionary(model)))
+        return tables | {"dictionary": [summary], "model": [{"folder": str(model.path)}]}

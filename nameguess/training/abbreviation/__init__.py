@@ -1,0 +1,1 @@
+"""Training, evaluation and the stages of the dictionary flow."""

@@ -1,0 +1,88 @@
+"""The stages of the dictionary flow."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from nameguess.abbreviation.folder import SHIPPED, WORDS, load_abbreviator, save_abbreviator
+from nameguess.abbreviation.search.factors import Observer
+from nameguess.dictionary.lists import read_full_forms
+from nameguess.store.database import Row
+from nameguess.training.abbreviation.pairs import read_pairs, split
+from nameguess.training.abbreviation.settings import DictionarySettings
+from nameguess.training.pipeline.fingerprints import Data
+from nameguess.training.pipeline.workspace import Job, Stage, Workspace
+from nameguess.training.storage import read_json, write_json
+
+ENTRIES = "entries.json"
+PART = 2000
+"""An interrupted dictionary keeps each finished part of so many lines."""
+
+
+@dataclass(frozen=True)
+class Stages:
+    work: Workspace
+    config: DictionarySettings
+    observer: Observer | None
+
+    def shipped(self) -> Data:
+        return self.work.data(SHIPPED)
+
+    def abbreviator(self, pairs: str) -> Stage:
+        def build(job: Job) -> dict[str, Any]:
+            from nameguess.training.abbreviation.train import train
+
+            trained = train(read_pairs(Path(pairs)), self.config.training, self.observer, job.progress)
+            save_abbreviator(trained, job.out)
+            return {"patterns": [{"pattern": pattern} for pattern in trained.evidence.patterns]}
+
+        inputs = {"pairs": self.work.data(pairs), "words": self.work.data(SHIPPED / WORDS)}
+        return self._stage("abbreviator", "", build, inputs, self.config.training.model_dump())
+
+    def test(self, model: Data, pairs: str, tests: str) -> Stage:
+        def build(job: Job) -> dict[str, Any]:
+            from nameguess.training.abbreviation.measuring import measure
+
+            known, held = read_pairs(Path(pairs)), read_pairs(Path(tests))
+            return measure(load_abbreviator(model.path), known, held, self.observer, by_factor=True)
+
+        inputs = {"model": model, "pairs": self.work.data(pairs), "tests": self.work.data(tests)}
+        return self._stage("measure", "test", build, inputs)
+
+    def fold(self, pairs: str, fold: int) -> Stage:
+        def build(job: Job) -> dict[str, Any]:
+            from nameguess.training.abbreviation.measuring import measure
+            from nameguess.training.abbreviation.train import train
+
+            known, held = split(read_pairs(Path(pairs)), self.config.folds, fold)
+            trained = train(known, self.config.training, self.observer, job.progress)
+            return measure(trained, known, held, self.observer, by_factor=False)
+
+        inputs = {"pairs": self.work.data(pairs), "words": self.work.data(SHIPPED / WORDS)}
+        label = f"fold {fold + 1} of {self.config.folds}"
+        return self._stage("measure", label, build, inputs, self.config.training.model_dump())
+
+    def dictionary(self, model: Data) -> Stage:
+        def build(job: Job) -> dict[str, Any]:
+            abbreviator = load_abbreviator(model.path)
+            fulls = [full for full in dict.fromkeys(read_full_forms(Path(self.config.full_forms))) if full]
+            entries: list[Row] = []
+            for start in range(0, len(fulls), PART):
+                if not (part := job.scratch / f"{start}.json").exists():
+                    write_json(
+                        part, list(map(asdict, abbreviator.abbreviate(fulls[start : start + PART], self.observer)))
+                    )
+                entries += read_json(part)
+                job.progress(len(entries), len(fulls))
+            write_json(job.out / ENTRIES, entries)
+            return {"full forms": len(entries)}
+
+        inputs = {"model": model, "shipped": self.shipped(), "list": self.work.data(self.config.full_forms)}
+        return self._stage("dictionary", "", build, inputs)
+
+    def _stage(
+        self, name: str, label: str, build: Any, inputs: dict[str, Data], settings: dict[str, Any] | None = None
+    ) -> Stage:
+        """Every stage depends on what is searched."""
+        searched = {"corpus": self.work.data(*self.config.corpus)} if self.config.corpus else {}
+        return Stage(name, label, build, {"search_url": self.config.search_url} | (settings or {}), inputs | searched)

@@ -1,0 +1,127 @@
+"""Train the model by stacking: each part learns from what the parts before it say of phrases that they never saw."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from random import Random
+
+import numpy as np
+from scipy import sparse
+from wordfreq import top_n_list
+
+from nameguess.abbreviation.abbreviator import Abbreviator
+from nameguess.abbreviation.folder import SHIPPED, load_abbreviator, shipped_words
+from nameguess.abbreviation.model.crf import Crf
+from nameguess.abbreviation.model.hashing import BITS, Array, code_points, rounded, text_keys
+from nameguess.abbreviation.model.model import Model, Proposal
+from nameguess.abbreviation.model.phrases import Phrases, batches
+from nameguess.abbreviation.phrase import problem_with
+from nameguess.abbreviation.search.factors import Observer
+from nameguess.errors import NameguessError
+from nameguess.training.abbreviation.evidence import fit_evidence
+from nameguess.training.abbreviation.listwise import fit_listwise
+from nameguess.training.abbreviation.network import train_network
+from nameguess.training.abbreviation.pairs import Pair, split
+from nameguess.training.abbreviation.settings import Training
+from nameguess.training.settings import Progress, ignore
+
+FEWEST_PAIRS = 20
+_PLAIN_SHARE = 0.03
+"""Of the pairs, for each length of plain word."""
+
+
+@dataclass(frozen=True)
+class Lesson:
+    pairs: list[Pair]
+    proposal: Proposal
+    answers: Array
+    """The rank of each phrase's abbreviation, or -1."""
+    fold: int
+
+
+def train(pairs: list[Pair], settings: Training, observer: Observer | None, progress: Progress = ignore) -> Abbreviator:
+    """With nothing to search, the weights of the evidence are the shipped ones."""
+    if (usable := sum(bool(pair.kept) for pair in pairs)) < FEWEST_PAIRS:
+        raise NameguessError(f"training needs {FEWEST_PAIRS} pairs with an abbreviation, and there are {usable}")
+    steps = settings.folds + settings.networks
+    pairs = [*pairs, *_plain_words(pairs, settings.seed)]
+
+    def tagger(known: list[Pair]) -> Crf:
+        return train_crf(known, Phrases.attributes, settings.crf_l2, settings.crf_iterations)
+
+    lessons: list[Lesson] = []
+    for fold in range(settings.folds):
+        known, held = split(pairs, settings.folds, fold)
+        lessons += _lessons(tagger(known), held, fold)
+        progress(fold + 1, steps)
+    verdicts = [
+        _trait_weights([lesson for lesson in lessons if lesson.fold != fold], settings.traits_l2)
+        for fold in range(settings.folds)
+    ]
+    examples = [(lesson.proposal.inputs(verdicts[lesson.fold]), lesson.answers) for lesson in lessons]
+    networks = []
+    for number in range(settings.networks):
+        networks.append(train_network(examples, settings.epochs, settings.dropout, settings.seed + number))
+        progress(settings.folds + number + 1, steps)
+    model = Model(shipped_words(), tagger(pairs), _trait_weights(lessons, settings.traits_l2), networks)
+    if not observer:
+        return Abbreviator(model, load_abbreviator(SHIPPED).evidence)
+    ranked = [
+        (pair, ranking)
+        for lesson, (given, _) in zip(lessons, examples, strict=True)
+        for pair, ranking in zip(lesson.pairs, model.rankings(lesson.proposal, given), strict=True)
+        if pair.short
+    ]
+    return Abbreviator(model, fit_evidence(ranked, observer))
+
+
+def train_crf(pairs: Sequence[Pair], attributes: Callable[[Phrases], Array], l2: float, iterations: int) -> Crf:
+    pairs = [pair for pair in pairs if pair.kept]
+    examples = (
+        (rows, pairs[place].kept)
+        for places, phrases in batches([pair.full for pair in pairs], shipped_words())
+        for place, rows in zip(places, attributes(phrases), strict=True)
+    )
+    return Crf.train(examples, l2, iterations)
+
+
+def _plain_words(pairs: Sequence[Pair], seed: int) -> Iterator[Pair]:
+    """Common short words, idioms and people's names, as phrases with no abbreviation.
+
+    Published sets have only long ones, from which a model learns that whatever is short can be shortened.
+    """
+    words, taken = shipped_words(), {pair.full for pair in pairs}
+    common = [word for word in top_n_list("zh", 60_000) if word not in taken and not problem_with(word)]
+    unshortened = words.tag[words.rows(text_keys(code_points(["一帆风顺", "诸葛亮", "莎士比亚"])))]
+    fixed = np.isin(words.tag[words.rows(text_keys(code_points(common)))], unshortened)
+    for length in (2, 3, 4):
+        fit = [
+            word
+            for word, is_fixed in zip(common, fixed, strict=True)
+            if len(word) == length and (is_fixed or length < 4)
+        ]
+        count = min(round(_PLAIN_SHARE * len(pairs)) + 5, len(fit))
+        yield from (Pair(word, "") for word in Random(seed).sample(fit, count))
+
+
+def _lessons(crf: Crf, pairs: Sequence[Pair], fold: int) -> Iterator[Lesson]:
+    for places, phrases in batches([pair.full for pair in pairs], shipped_words()):
+        proposal, batch = Proposal.by(crf, phrases), [pairs[place] for place in places]
+        answers = list(map(Pair.rank_in, batch, proposal.candidates.texts(phrases)))
+        yield Lesson(batch, proposal, np.array(answers), fold)
+
+
+def _trait_weights(lessons: Sequence[Lesson], l2: float) -> Array:
+    """Only the traits that some right answer has get a weight."""
+    blocks, ranks, rights = [], [], []
+    for lesson in lessons:
+        proposal, candidates = lesson.proposal, lesson.proposal.candidates
+        answers = lesson.answers[candidates.phrase]
+        ones = np.ones(len(proposal.traits), np.float32)
+        rows = sparse.csr_array((ones, (proposal.owners, proposal.traits)), (len(answers), 1 << BITS))
+        blocks.append(rows[answers >= 0])
+        ranks.append(candidates.rank[answers >= 0])
+        rights.append((candidates.rank == answers)[answers >= 0])
+    rows, right = sparse.vstack(blocks, "csr"), np.concatenate(rights)
+    used, weights = np.unique(rows[right].indices), np.zeros(1 << BITS)
+    weights[used] = fit_listwise(rows[:, used], np.cumsum(np.concatenate(ranks) == 0), right, l2)
+    return rounded(weights)

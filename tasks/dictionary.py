@@ -1,0 +1,24 @@
+"""The dictionary flow's own tasks."""
+
+from prefect import task
+from prefect.cache_policies import NO_CACHE
+
+from nameguess.store.database import Row
+from nameguess.training.abbreviation import publishing
+from nameguess.training.abbreviation.settings import DictionarySettings
+from nameguess.training.pipeline.fingerprints import Data
+from nameguess.training.pipeline.workspace import Workspace
+from tasks.artifacts import show_table
+
+
+@task(task_run_name="report", cache_policy=NO_CACHE)
+def report(tables: dict[str, list[Row]]) -> None:
+    for title, rows in tables.items():
+        show_table(f"abbreviations {title}", rows)
+
+
+@task(task_run_name="export: {settings.name}", cache_policy=NO_CACHE)
+def export(workspace: Workspace, settings: DictionarySettings, built: Data) -> Row:
+    summary = publishing.publish(workspace, settings, built.path)
+    show_table("abbreviations dictionary", [summary])
+    return summary
