@@ -30,7 +30,7 @@ def _habits(c: Candidates, own: Features, belief: Floats) -> Features:
     share = ((others + 3 * overall) / (np.bincount(c.table_of_column)[c.table_of_column] + 2))[c.column_of_path]
     plain = overall[c.column_of_path] ** 4 * len(readable) / (len(readable) + 30)
     among_readable = {f"{name} among readable": share * own[name] for name in ("unchanged", "guesses", "joins")}
-    in_plain = ("guesses", "mysteries", "clipped", "acronym", "nearby")
+    in_plain = ("guesses", "mysteries", "clipped", "acronym", "nearby", "tiny name changed")
     return among_readable | {f"{name} in plain schema": plain * own[name] for name in in_plain}
 
 

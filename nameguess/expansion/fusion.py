@@ -21,11 +21,18 @@ class Fusion:
 
     def score(self, features: Mapping[str, Any]) -> Any:
         """Of one candidate, or of many if the features are arrays."""
-        return sum(weight * features[name] for name, weight in self.weights.items())
+        return _weighed(self.weights, features)
 
     def confidence(self, signals: Mapping[str, float]) -> float:
-        logit = sum(weight * signals[name] for name, weight in self.calibration.items())
+        logit = _weighed(self.calibration, signals)
         return (1 + tanh(logit / 2)) / 2
+
+
+def _weighed(weights: Mapping[str, float], values: Mapping[str, Any]) -> Any:
+    try:
+        return sum(weight * values[name] for name, weight in weights.items())
+    except KeyError as error:
+        raise NameguessError(f"the model's {FUSION} weighs {error}, which this nameguess lacks: upgrade") from error
 
 
 def read_fusions(path: Path) -> dict[str, Fusion]:

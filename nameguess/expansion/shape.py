@@ -27,7 +27,6 @@ class Traits(NamedTuple):
     usual: bool
     unusual: bool
     """Another reading of letters that have a usual one."""
-    acronyms_ignored: bool
     initials: bool
     lone_letters: bool
     words_changed: bool
@@ -51,6 +50,7 @@ def shape(c: Candidates, lexicon: Lexicon) -> Features:
     return {name.replace("_", " "): values.astype(np.float64) for name, values in sums.items()} | {
         "lattice": lattice,
         "fit": lattice / (letters + 4),
+        "tiny name changed": sums["changes"] * (letters <= 2),
         "joins": joins,
         "joins despite separators": joins * (pieces > 1),
         "unchanged": (sums["changes"] + sums["unknown"] + joins == 0).astype(np.float64),
@@ -69,11 +69,10 @@ def _traits(reading: Reading, lexicon: Lexicon) -> Traits:
         shortening=reading.channel * (kind in (Kind.SHORTENED, Kind.LISTED)),
         rarity=reading.channel * (kind in (Kind.RARE, Kind.FOREIGN)),
         changes=changed,
-        guesses=changed and (is_word or not usual),
+        guesses=kind == Kind.OMITTED or (changed and (is_word or not usual)),
         mysteries=kind == Kind.UNKNOWN and not expected,
         usual=usual and changed,
         unusual=other and changed,
-        acronyms_ignored=other and size > 2 and short in acronyms(),
         initials=changed and size == 1,
         lone_letters=not changed and size == 1 and short.isalpha(),
         words_changed=changed and is_word,

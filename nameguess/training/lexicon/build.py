@@ -120,7 +120,8 @@ def _reading_table(
                 kind, score = Kind.ACRONYM, max(score, usage - 2.0 - prior) if len(short) > 2 else score
             table[short].append((prior + score, number, kind, score))
             if _is_clipped(short, phrase, vocabulary):
-                score += 1.5 * min(log(vocabulary.short_forms[short] / vocabulary.words[phrase]), 1.0) - 1.0
+                usage = log(vocabulary.short_forms[short] / vocabulary.words[phrase])
+                score += 1.5 * min(max(usage, -2.5), 1.0) - 1.0
                 table[short].append((prior + score, number, Kind.CLIPPED, score))
     for word, (kind, frequency) in vocabulary.kept.items():
         score = min(frequency - 2.0 - ngrams.unigrams[UNKNOWN], 0.0)

@@ -1,0 +1,153 @@
+"""Both default engines, with the shipped assets and the real language model."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import nameguess
+from nameguess import Column, NameguessError, Table
+from nameguess.expansion.engine import EngineOptions
+from nameguess.expansion.expand import expand_tables
+from nameguess.models.folder import ModelFolder
+from nameguess.schema.expansion import SURE
+
+
+@pytest.fixture(params=["lexicon", "local"])
+def engine(request):
+    return request.param
+
+
+def labels(names, engine="lexicon", **options):
+    return [found.label for found in nameguess.expand(names, engine=engine, **options)]
+
+
+def label_in(table, engine="lexicon", position=0):
+    return expand_tables([table], EngineOptions(engine))[0].columns[position].label
+
+
+def test_abbreviations_become_labels_that_read_well(engine):
+    expected = {
+        "CUST_ACCT_BAL": "Customer Account Balance",
+        "custId": "Customer ID",
+        "zip_cd": "ZIP Code",
+        "no_units": "Number of Units",
+        "INVAMT": "Invoice Amount",
+        "Order #": "Order Number",
+        "addr2": "Address 2",
+        "txn_dt": "Transaction Date",
+        "dob": "Date of Birth",
+    }
+    assert labels([*expected], engine) == [*expected.values()]
+
+
+def test_readable_names_keep_their_words_and_are_sure(engine):
+    expected = {
+        "first_name": "First Name",
+        "orderDate": "Order Date",
+        "TOTAL AMOUNT": "Total Amount",
+        "Driver's License": "Driver's License",
+        "Größe": "Größe",
+        "nombre_cliente": "Nombre Cliente",
+        "客户名称": "客户名称",
+        "고객명": "고객명",
+    }
+    found = nameguess.expand([*expected], engine=engine)
+    assert [one.label for one in found] == [*expected.values()]
+    assert min(one.confidence for one in found) >= SURE
+
+
+@pytest.mark.parametrize("name", ["", " ", "???", "xqzvwk", "q" * 5000])
+def test_what_nothing_explains_comes_back_unsure(engine, name):
+    found = nameguess.expand(["cust_nm", name, "ord_dt"], engine=engine)[1]
+    assert found.label == name
+    assert found.confidence < 0.5
+
+
+def test_a_few_short_forms_in_a_large_readable_schema_are_expanded():
+    things = ["customer", "order", "invoice", "product", "supplier", "payment", "shipment", "account", "store"]
+    facts = ["name", "status", "type", "code", "description", "number", "date", "amount", "category", "owner"]
+    readable = [f"{thing}_{fact}" for thing in things for fact in facts]
+    assert labels([*readable, "cust_nm", "pmt_amt", "qty"])[-3:] == ["Customer Name", "Payment Amount", "Quantity"]
+
+
+def test_values_choose_between_readings(engine):
+    assert label_in(Table("stops", (Column("LONG", ("-122.41942",)), Column("STP_NM", ("Main",)))), engine) == "Longitude"
+
+
+def test_the_table_s_name_explains_initials(engine):
+    table = Table.from_rows("PurchaseContract", ["PCId", "PCStrtDt", "VndrNm"])
+    assert label_in(table, engine, 1) == "Purchase Contract Start Date"
+
+
+def test_a_glossary_wins_and_teaches(engine):
+    glossary = {"WDG_BAL": "Wedge Ballast", "WDG_CNT": "Wedge Count"}
+    found = nameguess.expand(["WDG_BAL", "WDG_WT", "TOT_WDG_BAL"], engine=engine, glossary=glossary)
+    assert [one.label for one in found] == ["Wedge Ballast", "Wedge Weight", "Total Wedge Ballast"]
+    assert [one.source for one in found] == ["glossary", engine, engine]
+
+
+def test_comments_teach_and_stay():
+    table = Table("t", (Column("krk_cd", comment="Kraken code (see the manual)"), Column("krk_nm")))
+    found = expand_tables([table], EngineOptions("lexicon"))[0].columns
+    assert [(one.label, one.source) for one in found] == [("Kraken code", "comment"), ("Kraken Name", "lexicon")]
+
+
+def test_a_repeated_name_gets_one_label():
+    tables = [Table.from_rows(name, ["crt_dt", "upd_usr", f"{name}_id"]) for name in ("orders", "items", "stores")]
+    assert len({table.columns[1].label for table in expand_tables(tables, EngineOptions("lexicon"))}) == 1
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.lists(st.text(max_size=30) | st.text("aeCSTnm_ 1#%&.'(İßſ\u0301\n", max_size=20), min_size=1, max_size=4))
+def test_any_names_get_one_answer_each(names):
+    found = nameguess.expand(names, engine="lexicon")
+    assert [one.column for one in found] == names
+    for one in found:
+        assert 0 <= one.confidence <= 1
+        assert len(one.alternatives) <= 4
+        assert one.label not in one.alternatives
+
+
+def test_the_lexicon_engine_loads_no_model_runtime():
+    code = "import nameguess, sys; nameguess.expand(['cust_nm'], engine='lexicon'); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"torch", "transformers", "prefect", "dask", "pandas"} & {*loaded}
+
+
+def test_another_model_does_not_get_the_shipped_adapter(tiny_model):
+    assert ModelFolder.open(tiny_model).adapter is None
+    assert labels(["cust_acct_bal"], "local", model=tiny_model) == ["Customer Account Balance"]
+
+
+def test_a_missing_model_is_an_error_that_names_the_way_out(tmp_path):
+    with pytest.raises(NameguessError, match="--engine lexicon"):
+        nameguess.expand(["cust_nm"], model=tmp_path / "absent")
+
+
+def test_a_half_downloaded_model_is_an_error(tiny_model, tmp_path):
+    for file in tiny_model.iterdir():
+        (tmp_path / file.name).write_bytes(file.read_bytes()[: 1000 if file.suffix == ".safetensors" else None])
+    with pytest.raises(NameguessError, match="cannot load the model"):
+        nameguess.expand(["cust_nm"], model=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "message"),
+    [
+        ("nameguess.json", json.dumps({"format": 99}), "newer nameguess"),
+        ("nameguess.json", "{", "damaged"),
+        ("fusion.json", "[]", "fusion weights"),
+        ("fusion.json", json.dumps({"lexicon": {"weights": {"tea leaves": 1}, "calibration": {}}}), "tea leaves"),
+        ("lexicon/arrays.npz", "", "cannot read the lexicon"),
+    ],
+)
+def test_a_bad_model_folder_is_one_line(tmp_path, file, text, message):
+    ModelFolder(tmp_path).save()
+    (tmp_path / file).parent.mkdir(exist_ok=True)
+    (tmp_path / file).write_text(text)
+    with pytest.raises(NameguessError, match=message):
+        nameguess.expand(["cust_nm"], engine="lexicon", model=tmp_path)
