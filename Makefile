@@ -13,10 +13,11 @@ demo: $(BASE) ## Expand an example table
 test: $(READY) $(DBT) ## Run the tests
 	$(BIN)/python -m pytest
 
-lint: $(READY) ## Check style and types
+lint: $(READY) ## Check style, types and the direction of imports
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 16
