@@ -101,7 +101,7 @@ def _start_embedded(store: Store) -> int:
 
 
 def _await_health(store: Store, port: int, name: str, server: subprocess.Popen[bytes]) -> None:
-    deadline = time.monotonic() + 300
+    deadline = time.monotonic() + 900
     with httpx.Client(trust_env=False) as client:
         while server.poll() is None and time.monotonic() < deadline:
             with suppress(httpx.TransportError):

@@ -22,8 +22,8 @@ class Registry:
 
     def versions(self) -> dict[str, ModelFolder]:
         """Oldest first."""
-        paths = sorted(self.folder.glob("v[0-9]*"), key=lambda path: (len(path.name), path.name))
-        return {path.name: ModelFolder.open(path) for path in paths}
+        numbers = sorted(int(path.name[1:]) for path in self.folder.glob("v[1-9]*") if path.name[1:].isdecimal())
+        return {f"v{number}": ModelFolder.open(self.folder / f"v{number}") for number in numbers}
 
     def current(self) -> str:
         link = self.folder / "current"

@@ -76,6 +76,7 @@ def test_a_run_is_listed_while_it_runs_and_after_it_stops(store, results, error,
 def test_a_model_is_promoted_only_if_it_is_no_worse_and_can_be_rolled_back(store, results, offer):
     current = Registry(store).current
     assert (offer(59), current()) == ("v1", "shipped")
+    (store.folder / "models/v1 copy").mkdir()
     assert (offer(60), current()) == ("v2", "v2")
     assert (offer(70, promote="false"), current()) == ("v3", "v2")
     assert (offer(70), current()) == ("v3", "v3")
