@@ -55,9 +55,9 @@ deployments:
       - { slug: daily, cron: "0 6 * * *", active: true }
 
   - name: examples
-    description: Build a dictionary of Chinese abbreviations from the small examples, with no web search.
+    description: Train, measure and build a dictionary of Chinese abbreviations on the small examples.
     entrypoint: flows/dictionary.py:dictionary
     work_pool: *cpu
-    parameters: { profile: dictionary }
+    parameters: { profile: dictionary-demo }
     schedules:
       - { slug: weekly, cron: "0 4 * * 0", active: false }

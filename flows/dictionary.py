@@ -5,8 +5,7 @@ from prefect import flow
 from flows.settings import load_dictionary
 from nameguess.dictionary.searching import observing
 from nameguess.store.database import Row
-from nameguess.training.abbreviation.measuring import across_folds
-from nameguess.training.abbreviation.stages import Stages
+from nameguess.training.abbreviation.stages import Stages, across_folds
 from tasks.dictionary import export, report
 from tasks.runs import recorded
 from tasks.stages import complete
@@ -23,7 +22,8 @@ def dictionary(
     config = load_dictionary(profile, settings, force)
     with recorded(profile, config, force) as work, observing(config.search_options(), REMEMBERED_PAIRS) as observer:
         stages = Stages(work, config, observer)
-        model, tables = stages.shipped(), {}
+        model = stages.shipped()
+        tables: dict[str, list[Row]] = {}
         if config.train:
             model = trained = complete(work, stages.abbreviator(config.train))
             tables |= trained.report

@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from nameguess.abbreviation import SHIPPED
 from nameguess.abbreviation.model.model import SHORTLIST, Model, Ranking
 from nameguess.abbreviation.phrase import problem_with
 from nameguess.abbreviation.search.evidence import Evidence
 from nameguess.abbreviation.search.factors import Observer
-from nameguess.files import ASSETS
 
-SHIPPED = ASSETS / "abbreviation"
 LISTED = 0.95
 """The confidence in an abbreviation from the lookup."""
 

@@ -8,7 +8,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from nameguess.abbreviation.abbreviator import SHIPPED as SHIPPED
+from nameguess.abbreviation import SHIPPED
 from nameguess.abbreviation.abbreviator import Abbreviator
 from nameguess.abbreviation.model.crf import Crf
 from nameguess.abbreviation.model.hashing import Array
@@ -19,6 +19,7 @@ from nameguess.errors import NameguessError, first_line
 from nameguess.files import replacing
 
 FORMAT = 1
+"""Raise it when the features or the table of words change: older weights then mean nothing."""
 WORDS, WEIGHTS = "words.npz", "weights.npz"
 
 

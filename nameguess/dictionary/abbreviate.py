@@ -5,7 +5,8 @@ from functools import cache
 from os import PathLike
 from pathlib import Path
 
-from nameguess.abbreviation.abbreviator import SHIPPED, Abbreviation, Abbreviator
+from nameguess.abbreviation import SHIPPED
+from nameguess.abbreviation.abbreviator import Abbreviation, Abbreviator
 from nameguess.abbreviation.folder import load_abbreviator
 from nameguess.dictionary import SEARCH_RATE
 from nameguess.dictionary.searching import SearchOptions, observing

@@ -50,7 +50,8 @@ def observing(options: SearchOptions, memory: int = 256, progress: bool = False)
 
 def _indexed(store: Store, options: SearchOptions, progress: bool) -> Path:
     """One index for each corpus. It is built again when a file changes."""
-    files, stamps = corpus_files(options.corpus), []
+    files = [file for file in corpus_files(options.corpus) if not file.resolve().is_relative_to(store.folder)]
+    stamps = []
     for file in files:
         with naming_errors(file):
             stamps.append((file.resolve(), file.stat().st_size, file.stat().st_mtime_ns))

@@ -16,7 +16,7 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 def mixed(state: Array, part: Array) -> Array:
     """The key of a sequence that has grown by one part."""
-    return (state ^ (state >> np.uint64(29)) ^ part.astype(np.uint64)) * _MULTIPLIER
+    return np.asarray((state ^ (state >> np.uint64(29)) ^ part.astype(np.uint64)) * _MULTIPLIER)
 
 
 def feature_rows(templates: Sequence[Sequence[Array]], first: int = 1) -> Array:

@@ -75,8 +75,8 @@ class Words:
             best[:, start], sizes[:, start] = ways.max(1), ways.argmax(1) + 1
         texts, starts = np.arange(count), np.zeros((count, length), np.int64)
         for position in range(1, length):
-            start = starts[:, position - 1]
-            starts[:, position] = np.where(start + sizes[texts, start] > position, start, position)
+            last = starts[:, position - 1]
+            starts[:, position] = np.where(last + sizes[texts, last] > position, last, position)
         size = np.take_along_axis(sizes, starts, 1)
         return Cut(np.arange(length) - starts, size, spans[texts[:, None], starts, size - 1], best[:, 0])
 
@@ -98,11 +98,11 @@ class Cut:
 
     @property
     def number(self) -> Array:
-        return (self.offset == 0).cumsum(-1)
+        return np.cumsum(self.offset == 0, axis=-1)
 
     @property
     def remaining(self) -> Array:
-        return self.number[:, -1:] - self.number
+        return np.asarray(self.number[:, -1:] - self.number)
 
 
 def pair_keys(fulls: Array, shorts: Array) -> Array:

@@ -21,7 +21,7 @@ _PASSAGE = re.compile(r"\S.{0,159}[^。！？；\n]{0,240}[。！？；]?")
 
 
 def corpus_files(paths: Sequence[Path]) -> list[Path]:
-    files = []
+    files: list[Path] = []
     for path in paths:
         with naming_errors(path):
             path.stat()

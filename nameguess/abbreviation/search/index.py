@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from nameguess.abbreviation.search.results import TOP, Results, folded
+from nameguess.abbreviation.search.results import TOP, Results, folded, storable
 from nameguess.errors import NameguessError, first_line
 from nameguess.files import replacing
 from nameguess.lexicon.chinese.script import has_chinese
@@ -26,7 +26,7 @@ _BEST = f"""
 
 
 def build_index(passages: Iterable[tuple[str, str]], path: Path) -> None:
-    chinese = ((_storable(title), _storable(text)) for title, text in passages if has_chinese(text))
+    chinese = ((storable(title), storable(text)) for title, text in passages if has_chinese(text))
     with _one_line_errors(path), replacing(path) as draft, closing(sqlite3.connect(draft)) as connection:
         connection.executescript(_SCHEMA)
         if not connection.executemany("INSERT INTO passages VALUES (?, ?)", chinese).rowcount:
@@ -65,10 +65,6 @@ def _phrase(text: str) -> str:
     """The last character may be followed by any other."""
     *pairs, last = _tokens(text) or [""]
     return f'"{" ".join(pairs)}"' if pairs and len(pairs[-1]) == 2 else f'"{" ".join([*pairs, last])}"*'
-
-
-def _storable(text: str) -> str:
-    return text.encode(errors="replace").decode().replace("\0", " ")
 
 
 @contextmanager

@@ -24,3 +24,8 @@ Search = Callable[[tuple[str, ...]], Results]
 def folded(text: str) -> str:
     """Text as it is compared: half-width, in lower case, and without spaces or quotation marks."""
     return _UNSEEN.sub("", unicodedata.normalize("NFKC", text).lower())
+
+
+def storable(text: object) -> str:
+    """Without the lone surrogates and zeros that JSON allows and databases do not."""
+    return str(text or "").encode(errors="replace").decode().replace("\0", " ")

@@ -5,7 +5,7 @@ from typing import Any
 
 import urllib3
 
-from nameguess.abbreviation.search.results import TOP, Results
+from nameguess.abbreviation.search.results import TOP, Results, storable
 from nameguess.errors import NameguessError
 
 _FULL_PAGE = 10
@@ -79,9 +79,7 @@ def search_address(url: str) -> str:
 
 def _read(reply: Any) -> tuple[int, dict[str, tuple[str, str]]]:
     try:
-        pages = {
-            page["url"]: (str(page.get("title") or ""), str(page.get("content") or "")) for page in reply["results"]
-        }
+        pages = {page["url"]: (storable(page.get("title")), storable(page.get("content"))) for page in reply["results"]}
         hits = int(reply.get("number_of_results") or 0)
     except (TypeError, LookupError, AttributeError, ValueError) as error:
         raise _Passing("its reply is not SearXNG's") from error

@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from statistics import fmean, stdev
-from typing import Any
+from statistics import fmean
 
 from nameguess.abbreviation.abbreviator import Abbreviator
 from nameguess.abbreviation.search.factors import Observer
@@ -67,16 +66,6 @@ def measure(
             for name in [*FACTOR_GROUPS, SVM]
         ]
     return tables
-
-
-def across_folds(reports: Sequence[dict[str, Any]]) -> list[Row]:
-    """The mean of each system's figures, and the standard deviation of its top-1."""
-    return [
-        {"system": rows[0]["system"]}
-        | {f"top-{k}": round(fmean(row[f"top-{k}"] for row in rows), 1) for k in TOP_K}
-        | {"deviation of top-1": round(stdev(row["top-1"] for row in rows), 1)}
-        for rows in zip(*(report["top-k"] for report in reports), strict=True)
-    ]
 
 
 def _percent(values: Sequence[float]) -> float:

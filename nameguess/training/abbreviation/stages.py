@@ -1,10 +1,13 @@
 """The stages of the dictionary flow."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from statistics import fmean, stdev
 from typing import Any
 
-from nameguess.abbreviation.folder import SHIPPED, WORDS, load_abbreviator, save_abbreviator
+from nameguess.abbreviation import SHIPPED
+from nameguess.abbreviation.folder import WORDS, load_abbreviator, save_abbreviator
 from nameguess.abbreviation.search.factors import Observer
 from nameguess.dictionary.lists import read_full_forms
 from nameguess.store.database import Row
@@ -81,8 +84,23 @@ class Stages:
         return self._stage("dictionary", "", build, inputs)
 
     def _stage(
-        self, name: str, label: str, build: Any, inputs: dict[str, Data], settings: dict[str, Any] | None = None
+        self,
+        name: str,
+        label: str,
+        build: Callable[[Job], Row],
+        inputs: dict[str, Data],
+        settings: dict[str, Any] | None = None,
     ) -> Stage:
         """Every stage depends on what is searched."""
         searched = {"corpus": self.work.data(*self.config.corpus)} if self.config.corpus else {}
         return Stage(name, label, build, {"search_url": self.config.search_url} | (settings or {}), inputs | searched)
+
+
+def across_folds(reports: Sequence[dict[str, Any]]) -> list[Row]:
+    """The mean of each system's figures, and the standard deviation of its top-1."""
+    return [
+        {"system": rows[0]["system"]}
+        | {key: round(fmean(row[key] for row in rows), 1) for key in rows[0] if key != "system"}
+        | {"deviation of top-1": round(stdev(row["top-1"] for row in rows), 1)}
+        for rows in zip(*(report["top-k"] for report in reports), strict=True)
+    ]

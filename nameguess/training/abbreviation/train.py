@@ -8,8 +8,9 @@ import numpy as np
 from scipy import sparse
 from wordfreq import top_n_list
 
+from nameguess.abbreviation import SHIPPED
 from nameguess.abbreviation.abbreviator import Abbreviator
-from nameguess.abbreviation.folder import SHIPPED, load_abbreviator, shipped_words
+from nameguess.abbreviation.folder import load_abbreviator, shipped_words
 from nameguess.abbreviation.model.crf import Crf
 from nameguess.abbreviation.model.hashing import BITS, Array, code_points, rounded, text_keys
 from nameguess.abbreviation.model.model import Model, Proposal

@@ -1,4 +1,4 @@
-"""Build the table of words from jieba's dictionary, wordfreq, CC-CEDICT and the character embeddings of a Chinese BERT."""
+"""Build the table of words from jieba, wordfreq, CC-CEDICT and the character embeddings of a Chinese BERT."""
 
 import re
 import unicodedata
