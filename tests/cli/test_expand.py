@@ -161,9 +161,10 @@ def test_a_rejected_label_is_not_guessed_again(run):
     assert answers(result, "confidence")[0] <= 0.5
 
 
-def test_a_table_of_420_columns_is_labelled_whole(run):
-    names = [f"cust_nm_{number}" for number in range(420)]
-    assert answers(run("- -f jsonl", ",".join(names)), "column") == names
+def test_a_table_of_420_columns_does_not_overflow_the_prompt(run, tiny_model):
+    names = [f"cust_acct_st_{number}" for number in range(420)]  # more tokens than the model's context holds
+    result = run(f"- -f jsonl --model {tiny_model}", ",".join(names), engine="local")
+    assert answers(result, "column") == names and all(answers(result, "label"))
 
 
 def test_a_full_disk_keeps_the_old_output(run):

@@ -115,10 +115,26 @@ def use(path, labelled):
         *PROJECT,
     ],
 )
-def test_a_damaged_file_is_read_or_refused(name, samples, labelled, tmp_path):
+def test_a_damaged_file_is_read_or_refused(name, samples, labelled, tmp_path, capsys):
     for file in PROJECT if name in PROJECT else ():
         (tmp_path / file).parent.mkdir(exist_ok=True)
         (tmp_path / file).write_bytes(PROJECT[file])
     for seed in range(ROUNDS):
         (tmp_path / name).write_bytes(damaged(samples[name], random.Random(seed)))
         use(tmp_path if name in PROJECT else tmp_path / name, labelled)
+    assert capsys.readouterr().out == ""
+
+
+def test_a_workbook_with_damaged_styles_prints_nothing(samples, tmp_path, capsys):
+    with zipfile.ZipFile(io.BytesIO(samples["review.xlsx"])) as old, zipfile.ZipFile(tmp_path / "t.xlsx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(rb"<cellStyleXfs.*</cellStyleXfs>", b"", old.read(name)))
+    with suppress(NameguessError):
+        read_tables(tmp_path / "t.xlsx")
+    assert capsys.readouterr().out == ""
+
+
+def test_a_problem_that_quotes_a_line_break_is_one_line(tmp_path):
+    (tmp_path / "t.sql").write_text("CREATE TABLE t (a int); CREATE TABLE u ((\n) int);")
+    read_tables(tmp_path / "t.sql", on_error=(problems := []).append)
+    assert [len(str(problem).splitlines()) for problem in problems] == [1]

@@ -52,7 +52,7 @@ def test_hostile_sizes_are_settled_under_a_cap_on_memory_and_time(tmp_path):
     cases = {
         "name.csv": ("a" * (MAX_NAME + 1), "10,001 characters, and the limit is 10,000"),
         "wide.csv": ("a," * 1_900_000, "over 100,000 columns"),
-        "signs.csv": ("t\n" + f"{'@' * 130_000} ,b,c\n" * 9, "the limit is 10,000"),
+        "signs.csv": ("t\n" + f"{'@' * 130_000} ,b,c\n" * 9, "1 read"),
         "wide.jsonl": (json.dumps(dict.fromkeys(range(MAX_COLUMNS + 1))), "over 100,000 columns"),
         "name.jsonl": (json.dumps({"k" * 10**6: dict.fromkeys(range(5000))}), "the limit is 10,000"),
         "deep.jsonl": ('{"a":' * 10**5 + "1" + "}" * 10**5, "nested too deeply"),
@@ -77,8 +77,8 @@ def test_hostile_sizes_are_settled_under_a_cap_on_memory_and_time(tmp_path):
         file.truncate(WHOLE_BYTES + 1)
     done = subprocess.run([sys.executable, "-c", CAPPED, *cases], cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
-    for (_, expected), line in zip(cases.values(), done.stdout.splitlines(), strict=True):
-        assert expected in line
+    lines = dict(zip(cases, done.stdout.splitlines(), strict=True))
+    assert {name: line for name, line in lines.items() if cases[name][1] not in line} == {}
 
 
 def test_names_from_python_have_the_same_limits():

@@ -4,6 +4,7 @@ import datetime
 import io
 import warnings
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
@@ -47,7 +48,8 @@ def read_workbook(name: str, path: Path) -> list[Table]:
 def read_sheets(path: Path, whole: bool = True) -> dict[str, list[list[str]]]:
     """The cells of each sheet that has any, as text: all of them, or just enough for a header and a sample."""
     try:
-        with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
+        # openpyxl also prints some of its complaints, which would end up among the results.
+        with warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO()), path.open("rb") as file:
             reader = _Reader(file, read_only=True, data_only=True, keep_links=False)
             reader.archive = _Archive(file)
             if whole:

@@ -27,7 +27,7 @@ class Dialect:
     """Whether changes to the schema can be rolled back."""
 
     def quote(self, *parts: str) -> str:
-        opening, closing = self.quotes
+        opening, closing = self.quotes[0], self.quotes[1]
         if self.name == "bigquery":
             return ".".join(opening + part.translate(_ESCAPES).replace("`", "\\`") + closing for part in parts)
         return ".".join(opening + part.replace(closing, closing * 2) + closing for part in parts)

@@ -1,7 +1,7 @@
 """Ask a database for its tables, many at a time."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -55,7 +55,7 @@ def _schemas(connection: AlchemyConnection, options: ReadOptions) -> Sequence[st
 def _list(connection: AlchemyConnection, schema: str | None) -> list[Table]:
     """The schema's tables and views, as yet without columns."""
     inspector, tables = sa.inspect(connection.alchemy), []
-    listers = {
+    listers: dict[str, Callable[[str | None], list[str]]] = {
         "table": inspector.get_table_names,
         "foreign table": getattr(inspector, "get_foreign_table_names", lambda _: []),
         "materialized view": inspector.get_materialized_view_names,
