@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from enum import Enum, auto
 from functools import cached_property
+from itertools import compress
 
-from nameguess.expansion.chinese.language import pinyin_chances
+from nameguess.expansion.chinese.language import pinyin_names
+from nameguess.expansion.chinese.shortened import ShortForms
 from nameguess.expansion.engine import Engine
 from nameguess.lexicon.chinese.letters import LetterOdds
 from nameguess.lexicon.chinese.script import has_chinese
@@ -13,8 +15,8 @@ from nameguess.models.folder import ModelFolder
 from nameguess.schema.expansion import Guess
 from nameguess.schema.table import Table
 
-READABLE = 0.99
-"""The confidence in a name that is Chinese already."""
+AMONG_PINYIN = 0.85
+"""What the confidence in an English label is worth beside PinYin names, whose owners may well want it in Chinese."""
 
 
 class Script(Enum):
@@ -25,11 +27,21 @@ class Script(Enum):
 
 class Bilingual:
     def __init__(
-        self, english: Engine, folder: ModelFolder | None, examples: Sequence[tuple[str, str]] = (), language: str = "auto"
+        self,
+        english: Engine,
+        folder: ModelFolder | None,
+        examples: Sequence[tuple[str, str]] = (),
+        language: str = "auto",
     ) -> None:
         """Without a `folder`, PinYin names go to `english` too: a language model that writes labels reads both."""
-        self._english, self._folder, self._language = english, folder or ModelFolder(), language if folder else "en"
-        self._examples = [(name, label) for name, label in examples if has_chinese(label)]
+        self._english, self._folder, self._language = (
+            english,
+            folder or ModelFolder.open(None),
+            language if folder else "en",
+        )
+        chinese = [(name, label) for name, label in examples if has_chinese(label)]
+        self._examples = [(name, label) for name, label in chinese if not has_chinese(name)]
+        self._short_forms = ShortForms(chinese, self._segment)
 
     def guess(self, tables: Sequence[Table]) -> Iterator[list[Guess]]:
         scripts = self.scripts(tables)
@@ -41,38 +53,43 @@ class Bilingual:
         """How each name is written."""
         if self._language == "auto" and tables:
             taught = frozenset(name.lower() for name, _ in self._examples)
-            chances = pinyin_chances(tables, self._letters, taught)
-            pinyin = [(row > 0.5).tolist() for row in chances]
+            pinyin = pinyin_names(tables, LetterOdds(self._folder.part("chinese")), taught)
         else:
             pinyin = [[self._language == "zh"] * len(table.columns) for table in tables]
         return [[*map(_script, table.names, row)] for table, row in zip(tables, pinyin, strict=True)]
 
     def _merge(self, tables: Sequence[Table], scripts: list[list[Script]]) -> Iterator[list[Guess]]:
+        """Chinese names go along with the PinYin ones, as their context."""
         pairs = list(zip(tables, scripts, strict=True))
         english = [_only(table, row, Script.ENGLISH) for table, row in pairs if Script.ENGLISH in row]
         pinyin = [_only(table, row, Script.PINYIN, Script.CHINESE) for table, row in pairs if Script.PINYIN in row]
         from_english = self._english.guess(english) if english else iter(())
         from_pinyin = self._pinyin.guess(pinyin) if pinyin else iter(())
         for table, row in pairs:
-            answers = {
-                Script.ENGLISH: iter(next(from_english) if Script.ENGLISH in row else ()),
-                Script.PINYIN: iter(next(from_pinyin) if Script.PINYIN in row else ()),
-            }
-            guesses = []
+            in_english = iter(next(from_english) if Script.ENGLISH in row else ())
+            in_pinyin = iter(next(from_pinyin) if Script.PINYIN in row else ())
+            guesses, trust = [], AMONG_PINYIN if Script.PINYIN in row else 1.0
             for name, script in zip(table.names, row, strict=True):
-                guess = next(answers[Script.ENGLISH if script is Script.ENGLISH else Script.PINYIN], None)
-                guesses.append(guess if guess and script is not Script.CHINESE else Guess(name, READABLE))
+                if script is Script.ENGLISH:
+                    guess = next(in_english)
+                    guesses.append(replace(guess, confidence=round(trust * guess.confidence, 3)))
+                elif script is Script.PINYIN:
+                    guesses.append(next(in_pinyin))
+                else:
+                    next(in_pinyin, None)
+                    guesses.append(self._short_forms.guess(name))
             yield guesses
-
-    @cached_property
-    def _letters(self) -> LetterOdds:
-        return LetterOdds(self._folder.part("chinese"))
 
     @cached_property
     def _pinyin(self) -> Engine:
         from nameguess.expansion.chinese.ranking import ChineseRanker
 
         return ChineseRanker.open(self._folder, self._examples)
+
+    def _segment(self, text: str) -> tuple[str, ...]:
+        from nameguess.lexicon.chinese.lexicon import load_chinese_lexicon
+
+        return load_chinese_lexicon(self._folder.part("chinese")).segment(text)
 
 
 def _script(name: str, is_pinyin: bool) -> Script:
@@ -82,4 +99,4 @@ def _script(name: str, is_pinyin: bool) -> Script:
 
 
 def _only(table: Table, scripts: Sequence[Script], *wanted: Script) -> Table:
-    return replace(table, columns=tuple(c for c, script in zip(table.columns, scripts, strict=True) if script in wanted))
+    return replace(table, columns=tuple(compress(table.columns, (script in wanted for script in scripts))))

@@ -1,78 +1,91 @@
 """What speaks for each Chinese candidate by itself: its words, its spelling, its column's values and the glossary."""
 
-from functools import cache
-from math import exp, log, log1p
+from collections import Counter
 
 import numpy as np
 
-from nameguess.expansion.candidates import Candidates
+from nameguess.expansion.candidates import Candidates, Features, Floats, owners
 from nameguess.expansion.chinese.teaching import ChineseTeaching
 from nameguess.expansion.chinese.values import called_for
-from nameguess.expansion.evidence import Features
 from nameguess.lexicon.chinese.lexicon import ChineseLexicon
-from nameguess.lexicon.chinese.memory import NAME
-from nameguess.lexicon.ngrams import END, START
-from nameguess.lexicon.reading import Kind
-
-Words = tuple[str, ...]
+from nameguess.lexicon.chinese.segmentation import characters_of
+from nameguess.lexicon.chinese.terms import NAME, Words, hashes
+from nameguess.lexicon.reading import Kind, Reading
 
 
 def own_evidence(c: Candidates, names: list[Words], lexicon: ChineseLexicon, teaching: ChineseTeaching) -> Features:
     """`names` holds the words of each path."""
-    texts = ["".join(name) for name in names]
-    known = lexicon.memory.weights[lexicon.memory.rows((NAME, text) for text in texts)]
+    texts, columns, distinct = ["".join(name) for name in names], c.column_of_path.tolist(), dict.fromkeys(names)
+    place = np.array([*map({name: i for i, name in enumerate(distinct)}.__getitem__, names)])
+    known = lexicon.memory.weights[lexicon.memory.rows(hashes(texts, NAME))]
     cues = [called_for(column.column, lexicon) for column in c.columns]
-    called = [sum(cue in text for cue in cues[i]) for text, i in zip(texts, c.column_of_path.tolist(), strict=True)]
+    labels = [teaching.labels.get("".join(column.pieces), _NONE) for column in c.columns]
+    taught = np.array([labels[i].get(text, 0) for text, i in zip(texts, columns, strict=True)])
     return {
-        "lattice": np.array([path.score for path in c.paths]),
-        "characters": np.array([*map(cache(lexicon.character_score), names)]),
-        "known name": (known > 0).astype(float),
+        "words": lexicon.words.of_names([*distinct])[place],
+        "characters": lexicon.characters.of_names([*map(characters_of, distinct)])[place],
         "common name": np.log1p(known),
-        "values": np.sqrt(called),
-        **_spelling(c),
-        **_taught(c, names, lexicon, teaching),
+        "very common name": (np.log1p(known) - 3).clip(min=0),
+        "values": np.sqrt([sum(map(text.__contains__, cues[i])) for text, i in zip(texts, columns, strict=True)]),
+        "taught name": (taught > 0).astype(float),
+        "often taught": np.log(taught.clip(min=1)),
+        **_readings(c, lexicon, teaching),
     }
 
 
-def _spelling(c: Candidates) -> Features:
-    first, kind = c.place_in_reading == 0, c.by_reading(lambda r: int(r.kind))
-    channel, chinese = c.by_reading(lambda r: r.channel) * first, c.by_word(lambda w: not w.isascii())
-    length = c.by_word(len) * chinese
-    in_full = c.by_reading(lambda r: len(r.short) > len("".join(r.words))) & chinese
-    whole, initials = c.per_path(length * in_full), c.per_path(length * ~in_full)
-    return {
-        "words": c.per_path(chinese),
-        "lone characters": c.per_path(length == 1),
-        "initials": initials,
-        "whole syllables": whole,
-        "mixed": np.minimum(whole, initials).clip(max=1),
-        "spelling": c.per_path(channel * (kind == Kind.SHORTENED)),
-        "latin": c.per_path(c.by_word(lambda w: w.isascii() and w.isalpha()) & (kind == Kind.INTACT)),
-        "english": c.per_path(kind == Kind.RARE),
-        "unknown": c.per_path(kind == Kind.UNKNOWN),
-        "nearby": c.per_path(channel * (kind == Kind.NEARBY)),
-        "taught": c.per_path(channel * (kind == Kind.TAUGHT)),
-        "synonyms": c.per_path(first & (kind == Kind.LISTED)),
-        "synonym strength": c.per_path(channel * (kind == Kind.LISTED)),
-    }
+def habits(c: Candidates, own: Features, belief: Floats) -> Features:
+    """Whether the table's other names are in initials, in whole syllables or in both."""
+    features = {}
+    for style in ("initials", "whole syllables"):
+        has = own[style] > 0
+        used = c.per_column(belief * has)
+        others = np.bincount(c.table_of_column, used)[c.table_of_column] - used
+        share = (others + 0.5) / np.bincount(c.table_of_column)[c.table_of_column]
+        features[f"usual {style}"] = has * np.log(share)[c.column_of_path]
+    return features
 
 
-def _taught(c: Candidates, names: list[Words], lexicon: ChineseLexicon, teaching: ChineseTeaching) -> Features:
-    ngrams = lexicon.ngrams
+_NONE: Counter[str] = Counter()
 
-    @cache
-    def gain(second_last: str, last: str, word: str) -> float:
-        return teaching.gain(last, word, exp(ngrams.log_probability(*map(ngrams.token, (second_last, last, word)))))
 
-    rows = np.zeros((len(names), 4))
-    letters = ["".join(column.pieces) for column in c.columns]
-    for i, (name, column) in enumerate(zip(names, c.column_of_path.tolist(), strict=True)) if teaching.words else ():
-        count = teaching.labels[letters[column]]["".join(name)] if letters[column] in teaching.labels else 0
-        lessons = ((r, teaching.lessons[r.short][r.words]) for r in c.paths[i].readings if r.short in teaching.lessons)
-        rows[i] = (
-            count > 0,
-            log(count or 1),
-            sum(map(gain, (START, START, *name), (START, *name), (*name, END))),
-            sum(log1p(seen) * len("".join(r.words)) for r, seen in lessons) / 2,
-        )
-    return dict(zip(("taught name", "often taught", "taught words", "taught letters"), rows.T, strict=True))
+def _readings(c: Candidates, lexicon: ChineseLexicon, teaching: ChineseTeaching) -> Features:
+    """Each reading is described once, and each path is the sum of its readings."""
+    number = {reading: i for i, reading in enumerate(c.readings)}
+    rows = np.array([*map(_described, c.readings)]).reshape(-1, len(_DESCRIBED))
+    described = dict(zip(_DESCRIBED, rows.T, strict=True)) | {"taught letters": _gains(c.readings, lexicon, teaching)}
+    used = np.array([number[reading] for path in c.paths for reading in path.readings], np.intp)
+    path = owners([len(path.readings) for path in c.paths])
+    return {name: np.bincount(path, values[used], len(c.paths)).astype(float) for name, values in described.items()}
+
+
+def _gains(readings: list[Reading], lexicon: ChineseLexicon, teaching: ChineseTeaching) -> Floats:
+    """The log of how much likelier the glossary makes each reading's words. A lone letter proves nothing."""
+    seen = np.array(
+        [(r.short in teaching.lessons and teaching.lessons[r.short][r.words]) * (len(r.short) > 1) for r in readings]
+    )
+    taught, gains = np.flatnonzero(seen), np.zeros(len(readings))
+    usual = lexicon.characters.of_names([characters_of(readings[i].words) for i in taught])
+    gains[taught] = np.logaddexp(0, np.log(seen[taught] / (teaching.size + 30)) - usual)
+    return gains
+
+
+_DESCRIBED = ["length", "lone characters", "initials", "whole syllables", "spelling", "left alone", "prefix"]
+_DESCRIBED += ["synonyms", "synonym strength"]
+
+
+def _described(reading: Reading) -> list[float]:
+    """In the order of `_DESCRIBED`."""
+    kind, sizes = reading.kind, [len(word) for word in reading.words if not word.isascii()]
+    spelled = sum(sizes) * (kind not in (Kind.LISTED, Kind.FOREIGN))
+    in_full = len(reading.short) > sum(map(len, reading.words))
+    return [
+        len(sizes),
+        sizes.count(1),
+        spelled * (not in_full),
+        spelled * in_full,
+        reading.channel * (kind == Kind.SHORTENED),
+        reading.channel * (kind in (Kind.RARE, Kind.UNKNOWN)),
+        reading.channel * (kind == Kind.OMITTED),
+        kind == Kind.LISTED,
+        reading.channel * (kind == Kind.LISTED),
+    ]

@@ -1,41 +1,70 @@
 """Which columns are PinYin. A name's letters speak first; its table and the schema decide the doubtful ones."""
 
+import re
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
+from nameguess.expansion.candidates import Floats, Indices, owners
 from nameguess.lexicon.chinese.letters import LetterOdds
 from nameguess.lexicon.chinese.script import has_chinese
 from nameguess.schema.table import Table
 
-PINYIN_SHARE, STRAY_SHARE = 0.8, 1e-4
-"""The share of PinYin names in a Chinese table, and in an English one."""
+MOST, SOME, PARTLY = 0.75, 0.2, 0.1
+"""The share of PinYin names in a table that has any; the same where they are the minority; and how often they are."""
 CHINESE_PRIOR = 0.02
 """The probability that a table is Chinese, before anything in the schema is seen."""
 CHINESE_TEXT = 5.0
 """The log-odds that Chinese characters in a table's names, comments or values add."""
-TRUST = 0.8
+TRUST, TRUST_AMONG_PINYIN = 0.8, 0.55
 """Letters are not independent, so their odds are overstated."""
 
+_WORD, _TWO_LETTERS = re.compile("[A-Za-z]{2}"), re.compile("[A-Za-z][^A-Za-z]*[A-Za-z]")
+"""Lone letters say nothing of a table's language, and `x` or `z1` is never read as PinYin unasked."""
 
-def pinyin_chances(tables: Sequence[Table], letters: LetterOdds, taught: frozenset[str] = frozenset()) -> list[NDArray[np.float64]]:
-    """For each table, the probability that each of its names is PinYin. `taught` names have Chinese labels."""
+
+def pinyin_names(
+    tables: Sequence[Table], letters: LetterOdds, taught: frozenset[str] = frozenset()
+) -> list[list[bool]]:
+    """For each table, which of its names are PinYin. `taught` names have Chinese labels."""
     names = [name for table in tables for name in table.names]
-    table_of = np.repeat(np.arange(len(tables)), [len(table.columns) for table in tables])
-    odds = (TRUST * letters.of(names)).clip(-30, 30)
+    table_of = owners([len(table.columns) for table in tables])
+    odds = (TRUST * letters.anywhere(names)).clip(-30, 30) * _have(_WORD, names)
     if taught:
-        odds += CHINESE_TEXT * np.array([name.lower() in taught for name in names])
-    if_chinese = np.logaddexp(np.log(PINYIN_SHARE) + odds, np.log1p(-PINYIN_SHARE))
-    if_english = np.logaddexp(np.log(STRAY_SHARE) + odds, np.log1p(-STRAY_SHARE))
-    evidence = np.bincount(table_of, if_chinese - if_english, len(tables)) + CHINESE_TEXT * np.array([*map(_shows_chinese, tables)])
+        odds += CHINESE_TEXT * np.array([name.lower() in taught for name in names]) * (odds > -2)
+    pinyin = _chinese_tables(tables, table_of, odds)[table_of] & _have(_TWO_LETTERS, names)
+    if pinyin.any():
+        pinyin[pinyin] = _among_pinyin([*compress(names, pinyin)], table_of[pinyin], letters)
+    return [row.tolist() for row in np.split(pinyin, np.cumsum([len(table.columns) for table in tables]))[:-1]]
 
+
+def _chinese_tables(tables: Sequence[Table], table_of: Indices, odds: Floats) -> NDArray[np.bool_]:
+    """Which tables have PinYin at all. Each table's prior is the share of the others that do."""
+    mostly, partly = (
+        np.bincount(table_of, np.logaddexp(np.log(share) + odds, np.log1p(-share)), len(tables))
+        for share in (MOST, SOME)
+    )
+    evidence = np.logaddexp(mostly, partly + np.log(PARTLY)) + CHINESE_TEXT * np.array([*map(_shows_chinese, tables)])
     prior = np.full(len(tables), CHINESE_PRIOR)
     for _ in range(5):
         chinese = _logistic(np.log(prior / (1 - prior)) + evidence)
         prior = (chinese.sum() - chinese + CHINESE_PRIOR) / len(tables)
-    chances = chinese[table_of] * PINYIN_SHARE * np.exp(odds - if_chinese) + (1 - chinese[table_of]) * STRAY_SHARE * np.exp(odds - if_english)
-    return np.split(chances, np.cumsum([len(table.columns) for table in tables]))[:-1]
+    return chinese > 0.5
+
+
+def _among_pinyin(names: Sequence[str], table_of: Indices, letters: LetterOdds) -> NDArray[np.bool_]:
+    """Each name's prior is the share of PinYin in its table."""
+    odds, share = TRUST_AMONG_PINYIN * letters.among_pinyin(names), np.full(len(names), MOST)
+    for _ in range(3):
+        pinyin = _logistic(np.log(share / (1 - share)) + odds)
+        share = (np.bincount(table_of, pinyin)[table_of] - pinyin + 2 * MOST) / (np.bincount(table_of)[table_of] + 1)
+    return pinyin > 0.5
+
+
+def _have(pattern: re.Pattern[str], names: Sequence[str]) -> NDArray[np.bool_]:
+    return np.array([pattern.search(name) is not None for name in names], np.bool_)
 
 
 def _shows_chinese(table: Table) -> bool:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from nameguess.expansion.chinese.teaching import LONGEST_NAME, ChineseTeaching
 from nameguess.expansion.chinese.values import called_for
 from nameguess.expansion.proposals import Proposal, TableProposal
+from nameguess.lexicon.chinese.edges import reading
 from nameguess.lexicon.chinese.lattice import ChineseLattice, Hint
 from nameguess.lexicon.chinese.lexicon import ChineseLexicon
 from nameguess.lexicon.chinese.script import has_chinese, name_in_comment
@@ -17,15 +18,15 @@ from nameguess.schema.table import Column, Table
 
 NEARBY = -7.5
 """The least promise of a word from the table's name, or of one that the values call for."""
-MARKER, SHARED_PREFIX, SHARED_LETTER = -1.0, -9.0, -4.0
+MARKER, SHARED_PREFIX, SHARED_LETTER = -1.0, -3.0, -4.0
 """The cost of leaving out `c_` or `tb_`; the `xs_` that most of a table's names have; and the F of `FXM`, `FNL`."""
 MARKERS = ("tb", "tbl", "vc", "vw", "col", "fld")
 
 
 class ChineseProposer:
-    def __init__(self, lexicon: ChineseLexicon, teaching: ChineseTeaching) -> None:
+    def __init__(self, lexicon: ChineseLexicon, teaching: ChineseTeaching, lattice: ChineseLattice) -> None:
         self._lexicon, self._teaching = lexicon, teaching
-        self._search = lru_cache(maxsize=2**14)(ChineseLattice(lexicon).search)
+        self._search = lru_cache(maxsize=2**14)(lattice.search)
         self._hints = lru_cache(maxsize=2**14)(self._word_hints)
 
     def propose(self, table: Table) -> TableProposal:
@@ -40,25 +41,30 @@ class ChineseProposer:
         letters = "".join(parts)
         if not parts or not letters.isascii() or len(letters) > LONGEST_NAME:
             meaning = self._lexicon.segment(column.name[:LONGEST_NAME]) if has_chinese(column.name) else ()
-            readings = tuple(self._lexicon.reading(word, (word,), Kind.FOREIGN, 0.0) for word in meaning)
+            readings = tuple(reading(word, (word,), Kind.FOREIGN, 0.0) for word in meaning)
             return Proposal(column, parts, [Path(0.0, readings)])
 
         nearby = (hint for word in [*title, *sorted(called_for(column, self._lexicon))] for hint in self._hints(word))
-        hints: list[Hint] = [(i, hint) for hint in nearby for i in range(len(letters)) if letters.startswith(hint.short, i)]
-        if self._teaching.lessons:
-            spans = ((i, letters[i:j]) for i in range(len(letters)) for j in range(i + 1, len(letters) + 1))
-            hints += [(i, reading) for i, short in spans for reading in self._teaching.readings(short)]
+        hints: list[Hint] = [
+            (i, hint) for hint in nearby for i in range(len(letters)) if letters.startswith(hint.short, i)
+        ]
+        hints += self._teaching.hints(letters)
         omissions = {prefix: cost for prefix, cost in prefixes.items() if prefix in (parts[0], letters[0])}
-        if column.name.lower().startswith(parts[0] + "_") and len(parts) > 1 and len(parts[1]) > 1 and (len(parts[0]) == 1 or parts[0] in MARKERS):
+        if (
+            column.name.lower().startswith(parts[0] + "_")
+            and len(parts) > 1
+            and len(parts[1]) > 1
+            and (len(parts[0]) == 1 or parts[0] in MARKERS)
+        ):
             omissions[parts[0]] = MARKER
         hints += [(0, _omission(prefix, cost)) for prefix, cost in omissions.items() if prefix != letters]
         return Proposal(column, parts, self._search(parts, tuple(hints)))
 
     def _word_hints(self, word: str) -> list[Reading]:
-        lexicon = self._lexicon
-        if len(word) < 2 or lexicon.ngrams.unigrams.get(word, 0.0) > NEARBY:
+        words = self._lexicon.words
+        if len(word) < 2 or words.unigrams[words.id(word)] > NEARBY:
             return []
-        return [lexicon.hint(short, (word,), Kind.NEARBY, NEARBY) for short in sorted(lexicon.spellings(word))]
+        return [reading(short, (word,), Kind.NEARBY, NEARBY) for short in sorted(self._lexicon.spellings(word))]
 
 
 def name_pieces(name: str) -> tuple[str, ...]:
@@ -68,7 +74,7 @@ def name_pieces(name: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=2**10)
 def _omission(prefix: str, cost: float) -> Reading:
-    return Reading(prefix, (), Kind.OMITTED, cost, (), 0.0, cost)
+    return reading(prefix, (), Kind.OMITTED, cost)
 
 
 def _shared_prefixes(names: Sequence[str]) -> dict[str, float]:
@@ -76,7 +82,7 @@ def _shared_prefixes(names: Sequence[str]) -> dict[str, float]:
     split = [parts for parts in map(name_pieces, names) if parts]
     prefixes = {}
     for first, count in Counter(parts[0] for parts in split if len(parts) > 1).most_common(1):
-        if count >= max(3, 0.6 * len(split)):
+        if count >= max(4, 0.75 * len(split)):
             prefixes[first] = SHARED_PREFIX
     seconds = defaultdict(list)
     for letters in map("".join, split):

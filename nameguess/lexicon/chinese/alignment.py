@@ -32,11 +32,17 @@ class ChineseAligner:
             at, done = end, number + 1
         return [link for link in [*links, (letters[at:], tuple(words[done:]))] if any(link)]
 
+    def spells(self, letters: str, words: Sequence[str]) -> bool:
+        ends = {0}
+        for word in words:
+            ends = {start + length for start in ends for length in self._lengths(letters[start:], word)}
+        return len(letters) in ends
+
     def _spelled_lengths(self, letters: str, word: str) -> list[int]:
         """The lengths of those beginnings of `letters` that spell the word."""
         if word.isascii():
             return [len(word)] if letters.startswith(word) else []
-        spells, ids, ends = self._lexicon.speller.spells, self._lexicon.ngrams.ids, [0]
+        spells, ids, ends = self._lexicon.speller.spells, self._lexicon.words.ids, [0]
         for character in word:
             spans = ((i, j) for i in ends for j in range(i + 1, min(i + LONGEST_SYLLABLE, len(letters)) + 1))
             ends = sorted({j for i, j in spans if character in ids and spells(letters[i:j], ids[character])})

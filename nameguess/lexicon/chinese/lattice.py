@@ -1,90 +1,100 @@
 """Propose: the likeliest Chinese names behind some PinYin, by P(words) × P(letters | words).
 
-Two initials spell hundreds of words, too many to try after every hypothesis. But a back-off model can only prefer a
-word that it has seen in that context or one that is common anywhere, and both sets are small.
+Two initials spell hundreds of words. So each step of the beam search is a matrix, of hypotheses by words, and only
+the best few of its cells ever become objects.
 """
 
+from bisect import bisect_right
 from collections.abc import Sequence
-from functools import lru_cache
-from operator import itemgetter
+from itertools import accumulate
+from typing import NamedTuple
 
-from nameguess.lexicon.chinese.edges import Bundle, Edges
+import numpy as np
+
+from nameguess.lexicon.chinese.edges import Bundle, Edge, Edges
 from nameguess.lexicon.chinese.lexicon import ChineseLexicon
-from nameguess.lexicon.lattice import Hypothesis, Path
-from nameguess.lexicon.ngrams import END, START
-from nameguess.lexicon.reading import Kind, Reading
+from nameguess.lexicon.chinese.trigrams import Scores
+from nameguess.lexicon.lattice import Path
+from nameguess.lexicon.reading import Reading
 
-WIDTH = 14
-STEPS = 12
-PATHS = 30
-MARGIN = 10.0
+MARGIN = 11.0
 
 Hint = tuple[int, Reading]
-"""A reading that context vouches for, and the letter at which it starts."""
+"""The letter at which a reading starts that context vouches for. Its `cost` is its whole score, after any words."""
+
+
+class _Hypothesis(NamedTuple):
+    score: float
+    second_last: int
+    last: int
+    text: str
+    readings: tuple[Reading, ...]
+
+
+class _Arrival(NamedTuple):
+    scores: Scores
+    """[hypothesis, word]"""
+    beam: list[_Hypothesis]
+    by: Bundle | Reading
 
 
 class ChineseLattice:
-    def __init__(self, lexicon: ChineseLexicon) -> None:
-        self._ngrams, self._edges = lexicon.ngrams, Edges(lexicon)
-        self._after_word = lru_cache(maxsize=2**17)(self._best_after_word)
+    def __init__(self, lexicon: ChineseLexicon, boosts: Scores, width: int) -> None:
+        self._words, self._edges, self._width = lexicon.words, Edges(lexicon, boosts), width
 
     def search(self, pieces: Sequence[str], hints: Sequence[Hint] = ()) -> list[Path]:
-        """The best paths through lower-case `pieces`. A hint without words lets a prefix be left out."""
-        edges, ngrams = self._edges.leaving(pieces), self._ngrams
-        arrived: list[list[Hypothesis]] = [[(0.0, START, START, ())], *([] for _ in edges)]
-        best = [0.0] + [-1e9] * len(edges)
-        for start, bundles in enumerate(edges):
-            hinted = [reading for at, reading in hints if at == start]
-            for score, second_last, last, readings in _distinct(arrived[start], WIDTH):
-                trigrams, to_bigrams = ngrams.row(second_last, last)
-                for bundle in bundles:
-                    end, by_token = start + bundle.length, bundle.by_token
-                    seen = trigrams.keys() & by_token.keys() if last != START else ()
-                    for token in sorted(seen):
-                        total = score + trigrams[token] + by_token[token].cost
-                        arrived[end].append((total, last, token, (*readings, by_token[token])))
-                        best[end] = max(best[end], total)
-                    base = score + to_bigrams if last != START else score
-                    for step, token, reading in self._after_word(last, bundle):
-                        if (total := base + step) > best[end]:
-                            best[end] = total
-                        elif total < best[end] - MARGIN:
-                            break
-                        if token not in seen:
-                            arrived[end].append((total, last, token, (*readings, reading)))
-                for reading in hinted:
-                    tokens = (second_last, last, *reading.tokens)
-                    total = score + reading.cost + (ngrams.log_probability(*tokens[:3]) if reading.words else 0.0)
-                    arrived[start + len(reading.short)].append((total, tokens[-2], tokens[-1], (*readings, reading)))
-        ended = [(score + ngrams.log_probability(a, b, END), a, b, readings) for score, a, b, readings in _top(arrived[-1])]
-        return [Path(score, readings) for score, _, _, readings in _distinct(ended, PATHS)]
+        """Up to twice the beam's width of paths through lower-case `pieces`. A hint without words skips its letters."""
+        edges = self._edges.leaving(pieces)
+        arrived: list[list[_Arrival]] = [[] for _ in range(len(edges) + 1)]
+        for start, leaving in enumerate(edges):
+            beam = self._best(arrived[start], self._width) if start else self._start()
+            if not beam:
+                continue
+            so_far = np.array([hypothesis.score for hypothesis in beam], np.float32)[:, None]
+            for bundle, steps in self._steps(beam, so_far, leaving):
+                if (end := start + len(bundle.short)) == len(edges):
+                    steps += self._words.endings[bundle.tokens]
+                arrived[end].append(_Arrival(steps, beam, bundle))
+            for hint in (hint for at, hint in hints if at == start):
+                arrived[start + len(hint.short)].append(_Arrival(so_far + hint.cost, beam, hint))
+        return [Path(best.score, best.readings) for best in self._best(arrived[-1], 2 * self._width)]
 
-    def _best_after_word(self, last: str, bundle: Bundle) -> list[tuple[float, str, Reading]]:
-        """The bundle's best readings by the bigrams. A name's first word is scored in full, and has more choice."""
-        bigrams, to_unigrams = self._ngrams.row(last)
-        count = PATHS if last == START else STEPS
-        tokens = bigrams.keys() & bundle.by_token.keys() | {reading.tokens[0] for reading in bundle.ranked[:count]}
-        steps = []
-        for token in tokens:
-            reading = bundle.by_token[token]
-            if last == START:
-                step = self._ngrams.log_probability(START, START, token)
-            else:
-                step = bigrams.get(token) or to_unigrams + reading.unigram
-            steps.append((step + reading.cost, token, reading))
-        return sorted(steps, reverse=True)[:count]
+    def _start(self) -> list[_Hypothesis]:
+        return [_Hypothesis(0.0, self._words.start, self._words.start, "", ())]
 
+    def _steps(self, beam: list[_Hypothesis], so_far: Scores, leaving: list[Edge]) -> list[tuple[Bundle, Scores]]:
+        if not leaving:
+            return []
+        second_last, last = np.array([hypothesis[1:3] for hypothesis in beam]).T
+        steps = self._words.after(second_last, last, np.concatenate([bundle.tokens for bundle, _ in leaving]))
+        steps += np.concatenate([bundle.costs + cost if cost else bundle.costs for bundle, cost in leaving])
+        steps += so_far
+        ends = accumulate(len(bundle.tokens) for bundle, _ in leaving)
+        return [
+            (bundle, steps[:, end - len(bundle.tokens) : end]) for (bundle, _), end in zip(leaving, ends, strict=True)
+        ]
 
-def _top(hypotheses: list[Hypothesis]) -> list[Hypothesis]:
-    return sorted(hypotheses, key=itemgetter(0), reverse=True)[: 4 * PATHS]
-
-
-def _distinct(hypotheses: list[Hypothesis], count: int) -> list[Hypothesis]:
-    """The best way to each of the best few texts."""
-    hypotheses.sort(key=itemgetter(0), reverse=True)
-    best: dict[str, Hypothesis] = {}
-    for hypothesis in hypotheses:
-        if len(best) == count or hypothesis[0] < hypotheses[0][0] - MARGIN:
-            break
-        best.setdefault("".join([word for reading in hypothesis[3] for word in reading.words]), hypothesis)
-    return list(best.values())
+    def _best(self, arrivals: list[_Arrival], count: int) -> list[_Hypothesis]:
+        """The best way to each of the best few texts."""
+        if not arrivals:
+            return []
+        scores = np.concatenate([arrival.scores for arrival in arrivals], axis=None)
+        cells = (scores > scores.max() - MARGIN).nonzero()[0]
+        if len(cells) > 2 * count:
+            cells = cells[scores[cells].argpartition(-2 * count)[-2 * count :]]
+        cells = cells[(-scores[cells]).argsort(kind="stable")]
+        starts = [0, *accumulate(arrival.scores.size for arrival in arrivals)]
+        best: dict[str, _Hypothesis] = {}
+        for cell, score in zip(cells.tolist(), scores[cells].tolist(), strict=True):
+            number = bisect_right(starts, cell) - 1
+            matrix, beam, by = arrivals[number]
+            row, place = divmod(cell - starts[number], matrix.shape[1])
+            _, second_last, last, text, readings = beam[row]
+            reading = by[place] if isinstance(by, Bundle) else by
+            if (text := text + "".join(reading.words)) not in best:
+                for word in reading.words[-2:]:
+                    second_last, last = last, self._words.id(word)
+                best[text] = _Hypothesis(score, second_last, last, text, (*readings, reading))
+                if len(best) == count:
+                    break
+        return list(best.values())

@@ -1,7 +1,9 @@
 """Whether letters look like PinYin or like English, from one small table: all that an English schema ever loads."""
 
 import re
+import zipfile
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +11,8 @@ from numpy.typing import NDArray
 
 from nameguess.errors import NameguessError, first_line
 
-LETTERS = "letters.npy"
-ORDER, SYMBOLS, STEPS_PER_NAT = 4, 27, 16
+LETTERS = "letters.npz"
+ORDER, SYMBOLS, STEPS_PER_NAT = 4, 27, 4
 
 _BREAK = re.compile(r"[^A-Za-z\n]+|(?<=[a-z]{2})(?=[A-Z])")
 
@@ -30,13 +32,29 @@ def letter_grams(names: Sequence[str]) -> tuple[NDArray[np.intp], NDArray[np.int
 
 
 class LetterOdds:
-    def __init__(self, folder: Path) -> None:
-        try:
-            self._table = np.load(folder / LETTERS, allow_pickle=False).reshape(SYMBOLS**ORDER)
-        except (OSError, ValueError, EOFError) as error:
-            raise NameguessError(f"{folder}: cannot read the Chinese lexicon: {first_line(error)}") from error
+    """log P(name | PinYin) - log P(name | English), for two kinds of English."""
 
-    def of(self, names: Sequence[str]) -> NDArray[np.float64]:
-        """log P(name | PinYin) - log P(name | English), for each name."""
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def anywhere(self, names: Sequence[str]) -> NDArray[np.float64]:
+        """Against all that English schemas hold, acronyms and codes too."""
+        return self._odds("anywhere", names)
+
+    def among_pinyin(self, names: Sequence[str]) -> NDArray[np.float64]:
+        """Against the English that is found beside PinYin: words, whole or shortened."""
+        return self._odds("among_pinyin", names)
+
+    def _odds(self, kind: str, names: Sequence[str]) -> NDArray[np.float64]:
         grams, owners = letter_grams(names)
-        return np.asarray(np.bincount(owners, self._table[grams], len(names)) / STEPS_PER_NAT)
+        try:
+            table = _table(self._folder / LETTERS, kind, (self._folder / LETTERS).stat().st_mtime_ns)
+        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+            raise NameguessError(f"{self._folder}: cannot read the Chinese lexicon: {first_line(error)}") from error
+        return np.asarray(np.bincount(owners, table[grams], len(names)) / STEPS_PER_NAT)
+
+
+@lru_cache(maxsize=4)
+def _table(path: Path, kind: str, version: int) -> NDArray[np.int8]:
+    with np.load(path, allow_pickle=False) as file:
+        return np.asarray(file[kind].reshape(SYMBOLS**ORDER))

@@ -2,49 +2,62 @@
 
 import gzip
 import json
-from functools import lru_cache
+import zipfile
+from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from nameguess.errors import NameguessError, first_line
 from nameguess.lexicon.chinese.letters import LetterOdds
 from nameguess.lexicon.chinese.memory import Memory
 from nameguess.lexicon.chinese.segmentation import segment
 from nameguess.lexicon.chinese.spelling import Speller
-from nameguess.lexicon.lexicon import ARRAYS, WORDS, Lexicon
-from nameguess.lexicon.ngrams import END, START, UNKNOWN, NGrams
+from nameguess.lexicon.chinese.terms import Terms, token_terms
+from nameguess.lexicon.chinese.trigrams import Trigrams
 
-CHARACTERS = "characters.npz"
+TOKENS = "tokens.json.gz"
+PARTS = ("words", "characters", "memory")
+"""Each is a file of arrays: two trigram models and the memory."""
 
 
 class ChineseLexicon:
-    reading, hint = Lexicon.reading, Lexicon.hint
-
     def __init__(self, folder: Path) -> None:
-        words = json.loads(gzip.decompress((folder / WORDS).read_bytes()))
-        with np.load(folder / ARRAYS, allow_pickle=False) as file, np.load(folder / CHARACTERS) as character_file:
-            arrays, character_arrays = dict(file), dict(character_file)
-        self.tokens: list[str] = words["tokens"]
-        self.ngrams = NGrams(self.tokens, arrays)
-        self.speller, self.memory, self.letters = Speller(words["syllables"], arrays), Memory(arrays), LetterOdds(folder)
-        self._characters = NGrams(words["characters"], character_arrays)
-        self._cutting = dict(zip(self.tokens, arrays["cutting"].tolist(), strict=True))
-        self._character_step = lru_cache(maxsize=2**17)(self._characters.log_probability)
+        tokens = json.loads(gzip.decompress((folder / TOKENS).read_bytes()))
+        words, characters, memory = (_arrays(folder / f"{part}.npz") for part in PARTS)
+        self.words, self.characters = Trigrams(tokens["words"], words), Trigrams(tokens["characters"], characters)
+        self.memory = Memory(memory)
+        self.speller, self.letters = Speller(tokens["syllables"], words), LetterOdds(folder)
+        self._cutting = dict(zip(tokens["words"], words["cutting"].tolist(), strict=True))
+
+    @cached_property
+    def token_terms(self) -> Terms:
+        return token_terms(self.words.tokens)
 
     def segment(self, text: str) -> tuple[str, ...]:
         return segment(text, self._cutting)
 
     def spellings(self, word: str) -> set[str]:
         """The two usual ways to write a word: its initials, and in full."""
-        syllables = self.speller.usual(self.ngrams.ids[word]) if word in self.ngrams.ids else []
+        syllables = self.speller.usual(self.words.ids[word]) if word in self.words.ids else []
         return {"".join(syllables), "".join(syllable[0] for syllable in syllables)} - {""}
-
-    def character_score(self, words: tuple[str, ...]) -> float:
-        """The log-probability of a name by its characters, which does not depend on where its words are cut."""
-        known = self._characters.unigrams
-        tokens = [c if c in known else UNKNOWN for word in words for c in ((word,) if word.isascii() else word)]
-        return sum(map(self._character_step, [START, START, *tokens], [START, *tokens], [*tokens, END]))
 
 
 def load_chinese_lexicon(folder: Path) -> ChineseLexicon:
+    """Kept in memory until the folder changes."""
+    try:
+        return _load(folder, (folder / TOKENS).stat().st_mtime_ns)
+    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+        raise NameguessError(f"{folder}: cannot read the Chinese lexicon: {first_line(error)}") from error
+
+
+@lru_cache(maxsize=2)
+def _load(folder: Path, version: int) -> ChineseLexicon:
     return ChineseLexicon(folder)
+
+
+def _arrays(path: Path) -> dict[str, NDArray[Any]]:
+    with np.load(path, allow_pickle=False) as file:
+        return dict(file)

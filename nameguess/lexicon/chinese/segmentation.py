@@ -22,3 +22,10 @@ def _words(run: str, scores: Mapping[str, float]) -> tuple[str, ...]:
                 score, cut = best[start][0] + own, start
         best.append((score, (*best[cut][1], run[cut:end])))
     return best[-1][1]
+
+
+def characters_of(words: tuple[str, ...]) -> tuple[str, ...]:
+    """Latin words and numbers count as one character."""
+    if (text := "".join(words)) and min(text) > "~":
+        return tuple(text)
+    return tuple([character for word in words for character in ((word,) if word.isascii() else word)])

@@ -2,17 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from nameguess.errors import NameguessError, first_line
 from nameguess.lexicon.chinese.script import HAN
 from nameguess.lexicon.chinese.segmentation import segment
-from nameguess.training.lexicon.ngrams import Name
+from nameguess.lexicon.chinese.terms import Words
 from nameguess.training.storage import Location, files_under, reading
 
-PROSE = 6.0
-"""A common word that prose uses this many times as often as headers do is grammar, and ends a compound."""
+PROSE = 2.5
+"""A common word is grammar, and ends a compound, if prose uses it this much more than headers do, per character."""
 LONGEST_COMPOUND = 4
 
 _CLAUSE = re.compile(f"[{HAN}]{{2,}}")
@@ -28,15 +28,20 @@ def read_background(*folders: Location) -> Iterator[str]:
             raise NameguessError(f"{file.url}: cannot read it as text: {first_line(error)}") from error
 
 
-def compounds(lines: Iterable[str], cutting: Mapping[str, float], header_words: Mapping[str, float]) -> Counter[Name]:
-    """The runs of words that could be part of a column's name, each with the number of distinct clauses it is in."""
-    clauses = [segment(clause, cutting) for clause in dict.fromkeys(c for line in lines for c in _CLAUSE.findall(line))]
+def cut_clauses(lines: Iterable[str], cutting: Mapping[str, float]) -> list[Words]:
+    """Each distinct clause, as words."""
+    clauses = dict.fromkeys(clause for line in lines for clause in _CLAUSE.findall(line))
+    return [segment(clause, cutting) for clause in clauses]
+
+
+def compounds(clauses: Sequence[Words], header_words: Mapping[str, float]) -> Counter[Words]:
+    """The runs of words that could be part of a column's name, each with the number of clauses it is in."""
     counts = Counter(word for clause in clauses for word in clause)
-    scale = sum(header_words.values()) / (counts.total() + 1)
+    scale, common = sum(header_words.values()) / (counts.total() + 1), counts.total() / 2000
     grammar = {
         word
         for word, count in counts.items()
-        if len(word) == 1 or (count > counts.total() / 2000 and count * scale > PROSE * header_words.get(word, 0.0))
+        if (len(word) == 1 or count > common) and count * scale > PROSE * len(word) * header_words.get(word, 0.0)
     }
     found = (tuple(run) for clause in clauses for ends, run in groupby(clause, grammar.__contains__) if not ends)
     return Counter(run for run in found if len(run) <= LONGEST_COMPOUND)

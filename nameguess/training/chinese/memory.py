@@ -1,38 +1,39 @@
 """Index the terms of a corpus's tables."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nameguess.lexicon.chinese.memory import COMMON, term_hashes, terms
-from nameguess.training.lexicon.ngrams import Name
+from nameguess.lexicon.chinese.terms import CHARACTER, Tally, Words, places_in, terms
 
 FEWEST_COLUMNS = 6
+LEAST_WEIGHT = 0.5
+COMMON = 600
+"""A term that is in more tables than this says nothing about a table's subject."""
 MOST_TABLES = 2**16
 
 
-def index_terms(tables: Iterable[Iterable[Name]], weights: Mapping[Name, float]) -> dict[str, NDArray[Any]]:
-    """The arrays that `Memory` reads. They hold hashes, so the corpus's text cannot be read back from them."""
-    totals: dict[tuple[int, str], float] = defaultdict(float)
-    for name, weight in weights.items():
-        for term in terms(name):
-            totals[term] += weight
-    holders: dict[tuple[int, str], list[int]] = defaultdict(list)
-    distinct = sorted({tuple(sorted(table)) for table in tables}, key=lambda table: (-len(table), table))
-    for number, table in enumerate(table for table in distinct[:MOST_TABLES] if len(table) >= FEWEST_COLUMNS):
-        for term in {term for name in table for term in terms(name)}:
-            holders[term].append(number)
+def index_tables(tables: Iterable[Sequence[Words]], weights: Mapping[Words, float]) -> dict[str, NDArray[Any]]:
+    """The arrays that `Memory` reads. They hold hashes, so the corpus's text cannot be read back from them.
 
-    kept = [term for term, total in totals.items() if total >= 0.5]
-    by_hash = dict(zip(term_hashes(kept).tolist(), kept, strict=True))
-    hashes = sorted(by_hash.keys() - {0})
-    postings = [[], *(found if len(found := holders[by_hash[h]]) <= COMMON else [] for h in hashes)]
+    Characters get a weight too, but are too ambiguous to tell a table's subject.
+    """
+    owners, found = terms(list(weights))
+    totals = Tally(found, np.array([*weights.values()])[owners])
+    kept = totals.amounts >= LEAST_WEIGHT
+    distinct = dict.fromkeys(tuple(sorted(table)) for table in tables if len(table) >= FEWEST_COLUMNS)
+    known = Tally(totals.terms[kept], totals.amounts[kept])
+    rows = [np.unique(places_in(known.terms, some[some & 3 != CHARACTER])) for _, some in map(terms, distinct)]
+    rows = sorted(rows, key=len)[-MOST_TABLES:]
+    row, table = np.concatenate(rows), np.arange(len(rows)).repeat([*map(len, rows)])
+    sizes = np.bincount(row, minlength=len(known.terms))
+    sizes[0] = sizes[sizes > COMMON] = 0
+    order = row.argsort(kind="stable")
     return {
-        "term_gaps": np.diff([0, 0, *hashes]).astype(np.uint32),
-        "term_weights": np.array([0.0, *(min(round(totals[by_hash[h]] * 2) / 2, 6e4) for h in hashes)], np.float16),
-        "term_tables": np.array([len(found) for found in postings], np.uint16),
-        "tables": np.array([number for found in postings for number in found], np.uint16),
+        "term_gaps": np.diff(known.terms, prepend=np.uint32(0)),
+        "weights": ((2 * known.amounts).round() / 2).clip(max=6e4).astype(np.float16),
+        "sizes": sizes.astype(np.uint16),
+        "document_gaps": np.diff(table[order][sizes[row[order]] > 0], prepend=0).astype(np.uint16),
     }

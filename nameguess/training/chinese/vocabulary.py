@@ -1,7 +1,7 @@
 """The words of the Chinese lexicon, and how each is pronounced."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from math import log
 from typing import Any
@@ -12,18 +12,16 @@ from pypinyin import lazy_pinyin
 from wordfreq import get_frequency_dict
 
 from nameguess.lexicon.chinese.segmentation import LONGEST_WORD, segment
+from nameguess.lexicon.chinese.terms import Words
 from nameguess.rules.pinyin import readings
-from nameguess.training.lexicon.ngrams import Name
 
-RAREST = 3e-7
-"""General words that are rarer than this are left out."""
 HEADER_SHARE = 0.7
 
 
 def general_words() -> dict[str, float]:
     """Frequencies in general Chinese. Words of four characters are mostly idioms, or two words that recombine."""
     frequencies = get_frequency_dict("zh", "large").items()
-    return {w: f for w, f in frequencies if f >= RAREST and len(w) < LONGEST_WORD and all(map(readings, w))}
+    return {w: f for w, f in frequencies if len(w) < LONGEST_WORD and all(map(readings, w))}
 
 
 def cutting_scores(names: Mapping[str, float], general: Mapping[str, float]) -> dict[str, float]:
@@ -41,7 +39,7 @@ def cutting_scores(names: Mapping[str, float], general: Mapping[str, float]) -> 
     return scores
 
 
-def word_counts(names: Sequence[tuple[Name, float]]) -> dict[str, float]:
+def word_counts(names: Iterable[tuple[Words, float]]) -> dict[str, float]:
     counts: dict[str, float] = defaultdict(float)
     for words, weight in names:
         for word in words:
@@ -49,7 +47,7 @@ def word_counts(names: Sequence[tuple[Name, float]]) -> dict[str, float]:
     return counts
 
 
-def _new_words(names: Sequence[tuple[Name, float]], counts: Mapping[str, float]) -> dict[str, float]:
+def _new_words(names: Sequence[tuple[Words, float]], counts: Mapping[str, float]) -> dict[str, float]:
     """Pairs of lone characters that stick together, as the jargon `入库` does."""
     pairs = word_counts(
         [
@@ -75,7 +73,11 @@ def pronunciations(tokens: Sequence[str], unigrams: NDArray[Any]) -> tuple[list[
 
     rows = []
     for character, used in uses.items():
-        every = [r for r in readings(character) if r.isascii() and ("u" not in r or r.replace("u", "v") not in used or r in used)]
+        every = [
+            r
+            for r in readings(character)
+            if r.isascii() and ("u" not in r or r.replace("u", "v") not in used or r in used)
+        ]
         for syllable in every:
             share = (used[syllable] / used.total() + 0.01) ** 0.7
             rows.append((ids[character], syllables.setdefault(syllable, len(syllables)), min(share, 1.0)))

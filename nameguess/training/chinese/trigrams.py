@@ -1,0 +1,35 @@
+"""Estimate a trigram model, laid out as `Trigrams` reads it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nameguess.lexicon.chinese.terms import Words
+from nameguess.training.lexicon.ngrams import estimate_ngrams
+
+STEPS_PER_NAT = 8
+"""Scores are rounded to this, so that they compress."""
+
+
+def estimate_trigrams(
+    names: Mapping[Words, float], frequencies: Mapping[str, float]
+) -> tuple[list[str], dict[str, NDArray[Any]]]:
+    """The tokens and their arrays. `frequencies` holds every token's frequency outside `names`."""
+    arrays: dict[str, NDArray[Any]]
+    tokens, arrays = estimate_ngrams(names, frequencies)
+    lengths = arrays["row_lengths"]
+    order = np.lexsort((arrays["followers"], np.arange(len(lengths)).repeat(lengths)))
+    return tokens, {
+        "unigrams": arrays["unigrams"],
+        "context_gaps": np.diff(arrays["contexts"], prepend=0),
+        "row_lengths": lengths,
+        "backoffs": _rounded(arrays["backoffs"]),
+        "followers": arrays["followers"][order],
+        "follower_scores": _rounded(arrays["follower_scores"][order]),
+    }
+
+
+def _rounded(scores: NDArray[np.float16]) -> NDArray[np.float16]:
+    return np.asarray((scores * STEPS_PER_NAT).round() / STEPS_PER_NAT, np.float16)
