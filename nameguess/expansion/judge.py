@@ -11,8 +11,8 @@ from nameguess.models.prompts import answer, listing_windows, scoring_windows
 from nameguess.models.scoring import Question, Scorer
 from nameguess.schema.table import Table
 
-CONTENDERS = 8
-MARGIN = log(150)
+CONTENDERS = 6
+MARGIN = log(40)
 """Only candidates this close to the best are worth the model's time."""
 
 Opinions = dict[int, list[float]]
@@ -27,7 +27,7 @@ class ModelJudge:
     def rescore(self, tables: Sequence[Table], lists: Sequence[list[Shortlist]]) -> Iterator[list[Shortlist]]:
         for table, opinions in zip(lists, self.opinions(tables, lists), strict=True):
             yield [
-                shortlist.rescored([*map(self.fusion.score, features(shortlist, opinions.get(position, [])))])
+                shortlist.rescored(self.fusion, features(shortlist, opinions.get(position, [])))
                 for position, shortlist in enumerate(table)
             ]
 

@@ -44,7 +44,7 @@ class TableProposal:
 class Proposer:
     def __init__(self, lexicon: Lexicon, teaching: Teaching) -> None:
         self._lexicon, self._teaching = lexicon, teaching
-        self._search = lru_cache(maxsize=2**14)(Lattice(lexicon).search)
+        self._search = lru_cache(maxsize=2**13)(Lattice(lexicon).search)
         self._hint = lru_cache(maxsize=2**16)(lexicon.hint)
         self._echo = lru_cache(maxsize=2**16)(self._find_echo)
 

@@ -17,7 +17,7 @@ from nameguess.lexicon.reading import Kind
 from nameguess.schema.expansion import Guess
 from nameguess.schema.table import Table
 
-SCHEMA_COLUMNS = 10_000
+SCHEMA_COLUMNS = 5000
 """Tables are each other's context up to about this many columns, which keeps memory flat."""
 
 SUREST = 0.99
@@ -43,10 +43,12 @@ class Ranker:
 
     def rank(self, tables: Sequence[Table]) -> Iterator[list[Shortlist]]:
         for schema in schemas_of(tables):
-            with without_collection():
-                candidates, features = self.weigh(schema)
-                ranked = shortlists(candidates, features, self._fusion.score(features))
-            yield from self._judge.rescore(schema, ranked) if self._judge else ranked
+            yield from self._judge.rescore(schema, self._shortlists(schema)) if self._judge else self._shortlists(schema)
+
+    def _shortlists(self, schema: Sequence[Table]) -> list[list[Shortlist]]:
+        with without_collection():
+            candidates, features = self.weigh(schema)
+            return shortlists(candidates, features, self._fusion.score(features))
 
     def weigh(self, tables: Sequence[Table]) -> tuple[Candidates, Features]:
         candidates = Candidates(self._proposer.propose(tables))

@@ -33,6 +33,8 @@ class Traits(NamedTuple):
     listed_phrases: bool
     nearby_phrases: bool
     short_acronyms: bool
+    long_acronyms: int
+    """The words past the third: a label that long is seldom wanted."""
     omitted_of: bool
 
 
@@ -79,6 +81,7 @@ def _traits(reading: Reading, lexicon: Lexicon) -> Traits:
         listed_phrases=kind == Kind.LISTED and len(reading.words) > 1,
         nearby_phrases=kind == Kind.NEARBY and len(reading.words) > 1,
         short_acronyms=kind == Kind.ACRONYM and size < 3,
+        long_acronyms=max(len(reading.words) - 3, 0) * (kind == Kind.ACRONYM),
         omitted_of=kind == Kind.OMITTED and reading.words == ("of",),
     )
 

@@ -1,6 +1,6 @@
 """A column's best candidates, and how sure the first of them is."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from math import exp, log
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nameguess.expansion.candidates import Candidates, Features, Floats
+from nameguess.expansion.fusion import Fusion
 from nameguess.expansion.proposals import Proposal
 from nameguess.lexicon.lattice import Path
 
@@ -21,6 +22,8 @@ class Candidate(NamedTuple):
     path: Path
     score: float
     signals: Floats
+    opinion: float = 0.0
+    """A language model's log-probability, if one was asked."""
 
 
 @dataclass(slots=True)
@@ -29,8 +32,10 @@ class Shortlist:
     candidates: list[Candidate]
     """Best first."""
 
-    def rescored(self, scores: Sequence[float]) -> "Shortlist":
-        rescored = (c._replace(score=score) for c, score in zip(self.candidates, scores, strict=True))
+    def rescored(self, fusion: Fusion, features: Sequence[Mapping[str, float]]) -> "Shortlist":
+        """By the judge's features of each candidate."""
+        pairs = zip(self.candidates, features, strict=True)
+        rescored = (c._replace(score=fusion.score(own), opinion=own["model"]) for c, own in pairs)
         return Shortlist(self.proposal, sorted(rescored, key=lambda c: -c.score))
 
     def distinct(self, lemma: Callable[[str], str]) -> list[tuple[Candidate, float]]:
@@ -48,7 +53,8 @@ class Shortlist:
 def signals(candidate: Candidate, share: float) -> dict[str, float]:
     """What the calibration reads."""
     own = dict(zip(SIGNALS, candidate.signals.tolist(), strict=True))
-    return own | {"bias": 1.0, "share": log(share), "lead": -log(1.005 - share)}
+    judged = {"judged": float(candidate.opinion < 0), "surprise": log(1 - candidate.opinion)}
+    return own | judged | {"bias": 1.0, "share": log(share), "lead": -log(1.005 - share)}
 
 
 def shortlists(candidates: Candidates, features: Features, scores: Floats) -> list[list[Shortlist]]:

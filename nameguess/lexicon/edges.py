@@ -26,7 +26,7 @@ Edge = tuple[Reading, int, float, float]
 class Edges:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
-        self._through = lru_cache(maxsize=2**14)(self._edges)
+        self._through = lru_cache(maxsize=2**13)(self._edges)
         self._unstored = lru_cache(maxsize=2**14)(self._unstored_readings)
 
     def through(self, piece: str, hints: Sequence[Reading]) -> list[list[Edge]]:

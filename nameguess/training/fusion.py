@@ -74,7 +74,7 @@ def fit_fusion(folder: ModelFolder, sets: Sequence[Sequence[LabelledTable]], wit
         ]
         second = Fusion(fit_weights([*map(_choices, trials, lists, judged)], prior.weights), {})
         lists = [
-            [shortlist.rescored([*map(second.score, rows)]) for shortlist, rows in zip(*pair, strict=True)]
+            [shortlist.rescored(second, rows) for shortlist, rows in zip(*pair, strict=True)]
             for pair in zip(lists, judged, strict=True)
         ]
         fusions[prompt_of(folder)] = Fusion(second.weights, _calibration(trials, lists, prior.calibration))
