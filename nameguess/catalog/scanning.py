@@ -51,7 +51,7 @@ def scan(workspace: Workspace, settings: CatalogSettings, source: Source, progre
 
     with store.lock(f"catalog-{digest(source.name)}"):
         tables, problems = _read(source)
-        known, due, present = fingerprints(store, source.name), [], set()
+        known, due, present = fingerprints(store, source.name), [], set[Place]()
         for table, columns in _fingerprinted(tables, method):
             present.update(place for place, _ in columns)
             if stale := {i: column for i, column in enumerate(columns) if known.get(column[0]) != column[1]}:
