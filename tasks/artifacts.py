@@ -29,11 +29,13 @@ class ProgressBar:
         self._artifact: UUID | Any = None
 
     def __call__(self, done: int, total: int) -> None:
-        percent, now = 100 * min(done / (total or 1), 1), time.monotonic()
+        if done >= total:
+            return
+        percent, now = 100 * done / total, time.monotonic()
         if now >= self._log_at:
             self._log_at = now + 30
             get_run_logger().info("%d%% done", percent)
-        if now >= self._move_at and done < total:
+        if now >= self._move_at:
             self._move(percent)
 
     def finish(self) -> None:
@@ -43,7 +45,7 @@ class ProgressBar:
     def _move(self, percent: float) -> None:
         try:
             self._artifact = self._artifact or create_progress_artifact(0, _key(f"progress {self._title}"), self._title)
-            update_progress_artifact(self._artifact, percent, self._title)
+            update_progress_artifact(self._artifact, percent, f"{percent:.0f}% done")
             self._move_at = time.monotonic() + 2
         except httpx.TransportError:  # hours of training must outlast a restart of the server
             self._move_at = time.monotonic() + 600

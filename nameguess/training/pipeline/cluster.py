@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -55,8 +56,15 @@ def dask_client(settings: DaskSettings) -> Iterator["Client"]:
             silence_logs=logging.ERROR,
             set_as_default=False,
         )
-    try:
-        with client:
+        client.run(_ignore_interrupts)
+    with client:
+        try:
             yield client
-    except (CommClosedError, CancelledError) as error:
-        raise SchedulerLost("the Dask scheduler went away: start it and run again; finished shards are kept") from error
+        except (CommClosedError, CancelledError) as error:
+            logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # closing logs a traceback
+            raise SchedulerLost("the Dask scheduler went away: start it, and run again to go on") from error
+
+
+def _ignore_interrupts() -> None:
+    """Ctrl-C reaches the local workers too, but it is the flow that closes them."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
