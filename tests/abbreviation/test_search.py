@@ -59,7 +59,13 @@ def test_patterns_are_those_that_several_pairs_share():
 
 
 def test_a_contracts_name_for_a_party_is_no_abbreviation():
-    texts = ["青禾大学（以下简称甲方）", "青禾大学，简称禾园。", "青禾大学附属中学（简称附中）"]
+    texts = [
+        "青禾大学（以下简称甲方）",
+        "青禾大学（以下简称大学）",
+        "新青禾大学，简称新园。",
+        "青禾大学，简称禾园。",
+        "青禾大学附属中学（简称附中）",
+    ]
     assert stated_in(texts, "青禾大学") == {"禾园": 1}
 
 

@@ -36,12 +36,14 @@ class Features:
         ]
         return np.stack(np.broadcast_arrays(*columns), 1, dtype=np.float32)
 
-    def traits(self) -> tuple[Array, Array]:
-        """The candidate that each trait belongs to, and the trait's row of weights."""
+    def traits(self) -> tuple[Array, Array, Array]:
+        """For each trait: the candidate that it belongs to, its template, and its row of weights."""
         fine, coarse = self._piece_traits(self._phrases.fine, 200), self._piece_traits(self._phrases.coarse, 300)
         groups = [self._whole_traits(), self._joint_traits(), fine, coarse]
         owners = [np.repeat(owner, rows.shape[1]) for owner, rows in groups]
-        return np.concatenate(owners), np.concatenate([rows.ravel() for _, rows in groups])
+        firsts = np.cumsum([0, *(rows.shape[1] for _, rows in groups)])
+        templates = [np.tile(np.arange(*firsts[n : n + 2]), len(rows)) for n, (_, rows) in enumerate(groups)]
+        return np.concatenate(owners), np.concatenate(templates), np.concatenate([rows.ravel() for _, rows in groups])
 
     def _whole_traits(self) -> tuple[Array, Array]:
         words, of, short, fine, size = self._words, self._of, self._short, self._phrases.fine, self._size

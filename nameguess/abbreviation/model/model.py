@@ -38,6 +38,7 @@ class Proposal:
     candidates: Candidates
     measures: Array
     owners: Array
+    templates: Array
     traits: Array
 
     @classmethod
@@ -47,11 +48,13 @@ class Proposal:
         return cls(phrases, candidates, features.measures(), *features.traits())
 
     def inputs(self, trait_weights: Array) -> Inputs:
-        """The verdict of the traits becomes one more measure."""
-        candidates = self.candidates
-        scores = candidates.table(np.bincount(self.owners, trait_weights[self.traits]), -np.inf)
+        """The traits add measures: their verdict, and how many of each template no known abbreviation has."""
+        candidates, weights = self.candidates, trait_weights[self.traits]
+        scores = candidates.table(np.bincount(self.owners, weights), -np.inf)
         verdict = log_softmax(scores)[candidates.phrase, candidates.rank]
-        return inputs(self.phrases, candidates, np.column_stack([self.measures, verdict]))
+        width = self.templates.max() + 1
+        unseen = np.bincount(self.owners * width + self.templates, weights == 0, len(verdict) * width)
+        return inputs(self.phrases, candidates, np.column_stack([self.measures, verdict, unseen.reshape(-1, width)]))
 
 
 @dataclass(frozen=True)

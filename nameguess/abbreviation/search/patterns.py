@@ -28,21 +28,23 @@ def mine_patterns(snippets_of_pairs: Iterable[Sequence[str]]) -> list[str]:
     counts: Counter[str] = Counter()
     for snippets in snippets_of_pairs:
         grams = {text[start : start + n] for text in snippets for n in _NGRAMS for start in range(len(text))}
-        counts.update(sorted(gram for gram in grams if gram.count("X") == gram.count("Y") == 1))
+        counts.update(sorted(gram for gram in grams if gram.count("X") == gram.count("Y") == 1 and "。" not in gram))
     common = [pattern for pattern, count in counts.most_common() if count > 1]
     return [p for forward in (True, False) for p in [p for p in common if is_forward(p) == forward][:_KEPT]]
 
 
 def stated_in(snippets: Iterable[str], full: str) -> Counter[str]:
-    """The abbreviations that snippets give in so many words, whatever their characters.
+    """The abbreviations that snippets give in so many words.
 
-    One that holds only "below" must be made of the full form's characters, unlike 以下简称甲方.
+    Not those that stand in for a name only "below", such as 以下简称甲方 or 以下简称公司, and not those of a longer name.
     """
-    stated: Counter[str] = Counter()
-    for text in (folded(snippet).replace(folded(full), "X") for snippet in snippets):
-        found = re.findall(rf"X[(,]?(以下|下文|下)?(?:通常|一般|中文)?简称[为作:]?{_SHORT}(?![^\W_])", text)
-        found += re.findall(rf"(?<![^\W_])(){_SHORT}是X的简称", text)
-        for below, short in found:
-            if len(short) < len(full) and "X" not in short and (not below or set(short) <= set(folded(full))):
+    stated, full = Counter[str](), folded(full)
+    for text in (folded(snippet).replace(full, "X") for snippet in snippets):
+        found = re.findall(rf"([^\W_]?)X[(,]?(以?下文?)?(?:通常|一般|中文)?简称[为作:]?{_SHORT}(?![^\W_])", text)
+        found += re.findall(rf"(?<![^\W_])()(){_SHORT}是X的简称", text)
+        for before, below, short in found:
+            is_cut = all(short.count(character) <= full.count(character) for character in short)
+            is_local = below and full.endswith(short)
+            if len(short) < len(full) and "X" not in short and not is_local and (is_cut or not (before or below)):
                 stated[short.upper()] += 1
     return stated

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.optimize import Bounds
 
 from nameguess.abbreviation.model.model import Ranking
 from nameguess.abbreviation.search.evidence import Evidence, choices
@@ -12,10 +13,12 @@ from nameguess.training.abbreviation.listwise import fit_listwise
 from nameguess.training.abbreviation.pairs import Pair
 
 _L2 = 2.0
+_ONLY_FOR = Bounds(0, np.inf)
+"""A sighting never counts against a candidate, whatever the accidents of a small corpus."""
 
 
 def fit_evidence(ranked: Sequence[tuple[Pair, Ranking]], observer: Observer) -> Evidence:
-    seen = [(pair, ranking) for pair, ranking in ranked if observer.knows(pair.full)]
+    seen = [(pair, ranking) for pair, ranking in dict(ranked).items() if observer.knows(pair.full)]
     mined = mine_patterns(observer.sighting(*pair).together for pair, _ in seen)
     patterns = list(dict.fromkeys([*mined, *PUBLISHED]))
 
@@ -30,4 +33,4 @@ def fit_evidence(ranked: Sequence[tuple[Pair, Ranking]], observer: Observer) -> 
         right = np.arange(len(rows)) == pair.rank_in(ranking.shorts) % len(rows)
         lists.append((rows, np.full(len(rows), number), right, prior))
     rows, numbers, right, prior = (np.concatenate(parts) for parts in zip(*lists, strict=True))
-    return Evidence(patterns, fit_listwise(rows, numbers, right, _L2, prior).tolist(), trust)
+    return Evidence(patterns, fit_listwise(rows, numbers, right, _L2, prior, _ONLY_FOR).tolist(), trust)

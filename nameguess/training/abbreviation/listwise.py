@@ -3,12 +3,14 @@
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 
 from nameguess.abbreviation.model.hashing import Array
 
 
-def fit_listwise(rows: Any, lists: Array, right: Array, l2: float, offsets: Array | float = 0.0) -> Array:
+def fit_listwise(
+    rows: Any, lists: Array, right: Array, l2: float, offsets: Array | float = 0.0, bounds: Bounds | None = None
+) -> Array:
     """`lists` numbers the list of each row, in order. One row of each list is `right`. `rows` may be sparse."""
     _, starts, owners = np.unique(lists, return_index=True, return_inverse=True)
 
@@ -18,4 +20,6 @@ def fit_listwise(rows: Any, lists: Array, right: Array, l2: float, offsets: Arra
         slope = rows.T @ (np.exp(scores) - right).astype(np.float32)
         return l2 * weights @ weights / 2 - scores[right].sum(dtype=float), slope + l2 * weights
 
-    return np.asarray(minimize(loss, np.zeros(rows.shape[1]), jac=True, method="L-BFGS-B", options={"maxiter": 30}).x)
+    return np.asarray(
+        minimize(loss, np.zeros(rows.shape[1]), jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 30}).x
+    )

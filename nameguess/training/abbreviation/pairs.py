@@ -10,6 +10,8 @@ from nameguess.abbreviation.phrase import problem_with
 from nameguess.errors import NameguessError
 from nameguess.schema.readers.text import read_text
 
+WRITTEN = Path(__file__).with_name("written.txt")
+
 _LINE = re.compile(r"\s*([^\s:：]+)\s*[:：](.*\S)\s*")
 _TAGS_AND_SPACES = re.compile(r"/[A-Za-z]+(?!\S)|\s")
 

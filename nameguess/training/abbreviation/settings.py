@@ -15,6 +15,8 @@ STAGES = ("abbreviator", "measure", "dictionary")
 class Training(Settings):
     folds: Annotated[int, Field(ge=2)] = 4
     """The networks learn from candidates that were proposed by a CRF that had not seen their fold."""
+    written: bool = True
+    """Whether to learn the model-written pairs of `written.txt` too."""
     crf_l2: PositiveFloat = 2.0
     crf_iterations: PositiveInt = 40
     traits_l2: PositiveFloat = 4.0

@@ -11,7 +11,7 @@ from nameguess.abbreviation.folder import WORDS, load_abbreviator, save_abbrevia
 from nameguess.abbreviation.search.factors import Observer
 from nameguess.dictionary.lists import read_full_forms
 from nameguess.store.database import Row
-from nameguess.training.abbreviation.pairs import read_pairs, split
+from nameguess.training.abbreviation.pairs import WRITTEN, read_pairs, split
 from nameguess.training.abbreviation.settings import DictionarySettings
 from nameguess.training.pipeline.fingerprints import Data
 from nameguess.training.pipeline.workspace import Job, Stage, Workspace
@@ -39,7 +39,7 @@ class Stages:
             save_abbreviator(trained, job.out)
             return {"patterns": [{"pattern": pattern} for pattern in trained.evidence.patterns]}
 
-        inputs = {"pairs": self.work.data(pairs), "words": self.work.data(SHIPPED / WORDS)}
+        inputs = self._training_inputs(pairs)
         return self._stage("abbreviator", "", build, inputs, self.config.training.model_dump())
 
     def test(self, model: Data, pairs: str, tests: str) -> Stage:
@@ -61,7 +61,7 @@ class Stages:
             trained = train(known, self.config.training, self.observer, job.progress)
             return measure(trained, known, held, self.observer, by_factor=False)
 
-        inputs = {"pairs": self.work.data(pairs), "words": self.work.data(SHIPPED / WORDS)}
+        inputs = self._training_inputs(pairs)
         label = f"fold {fold + 1} of {self.config.folds}"
         return self._stage("measure", label, build, inputs, self.config.training.model_dump())
 
@@ -83,13 +83,11 @@ class Stages:
         inputs = {"model": model, "shipped": self.shipped(), "list": self.work.data(self.config.full_forms)}
         return self._stage("dictionary", "", build, inputs)
 
+    def _training_inputs(self, pairs: str) -> dict[str, Data]:
+        return {"pairs": self.work.data(pairs), "shipped": self.work.data(SHIPPED / WORDS, WRITTEN)}
+
     def _stage(
-        self,
-        name: str,
-        label: str,
-        build: Callable[[Job], Row],
-        inputs: dict[str, Data],
-        settings: dict[str, Any] | None = None,
+        self, name: str, label: str, build: Callable[[Job], Row], inputs: dict[str, Data], settings: Row | None = None
     ) -> Stage:
         """Every stage depends on what is searched."""
         searched = {"corpus": self.work.data(*self.config.corpus)} if self.config.corpus else {}

@@ -21,7 +21,7 @@ from nameguess.errors import NameguessError
 from nameguess.training.abbreviation.evidence import fit_evidence
 from nameguess.training.abbreviation.listwise import fit_listwise
 from nameguess.training.abbreviation.network import train_network
-from nameguess.training.abbreviation.pairs import Pair, split
+from nameguess.training.abbreviation.pairs import WRITTEN, Pair, read_pairs, split
 from nameguess.training.abbreviation.settings import Training
 from nameguess.training.settings import Progress, ignore
 
@@ -44,6 +44,9 @@ def train(pairs: list[Pair], settings: Training, observer: Observer | None, prog
     if (usable := sum(bool(pair.kept) for pair in pairs)) < FEWEST_PAIRS:
         raise NameguessError(f"training needs {FEWEST_PAIRS} pairs with an abbreviation, and there are {usable}")
     steps = settings.folds + settings.networks
+    if settings.written:
+        given = {pair.full for pair in pairs}
+        pairs = pairs + [pair for pair in read_pairs(WRITTEN) if pair.full not in given]
     pairs = [*pairs, *_plain_words(pairs, settings.seed)]
 
     def tagger(known: list[Pair]) -> Crf:
@@ -112,7 +115,7 @@ def _lessons(crf: Crf, pairs: Sequence[Pair], fold: int) -> Iterator[Lesson]:
 
 
 def _trait_weights(lessons: Sequence[Lesson], l2: float) -> Array:
-    """Only the traits that some right answer has get a weight."""
+    """Only the traits that some right answer has get a weight, which is never 0."""
     blocks, ranks, rights = [], [], []
     for lesson in lessons:
         proposal, candidates = lesson.proposal, lesson.proposal.candidates
@@ -123,6 +126,7 @@ def _trait_weights(lessons: Sequence[Lesson], l2: float) -> Array:
         ranks.append(candidates.rank[answers >= 0])
         rights.append((candidates.rank == answers)[answers >= 0])
     rows, right = sparse.vstack(blocks, "csr"), np.concatenate(rights)
-    used, weights = np.unique(rows[right].indices), np.zeros(1 << BITS)
-    weights[used] = fit_listwise(rows[:, used], np.cumsum(np.concatenate(ranks) == 0), right, l2)
-    return rounded(weights)
+    used, weights = np.unique(rows[right].indices), np.zeros(1 << BITS, np.float16)
+    fitted = rounded(fit_listwise(rows[:, used], np.cumsum(np.concatenate(ranks) == 0), right, l2))
+    weights[used] = np.where(fitted == 0, 1 / 128, fitted)
+    return weights
