@@ -90,7 +90,9 @@ def main(work: Path, labelled: Sequence[str]) -> None:
     ratios = {}
     for title, width, sizes in [("files of 10 columns", 10, (5000, 50_000)), ("one table", 0, (1000, 10_000))]:
         folders = [folder_of(work / f"{width}-{n}", made_up(n, width or n)) for n in sizes]
-        ratios[title] = [row(f"`lexicon`, {title}", n, "expand", f, *LEXICON) for n, f in zip(sizes, folders, strict=True)]
+        ratios[title] = [
+            row(f"`lexicon`, {title}", n, "expand", f, *LEXICON) for n, f in zip(sizes, folders, strict=True)
+        ]
     ratios["a glossary"] = [
         row(f"`lexicon`, a glossary of {n:,}", 10, "expand", SMALL, *LEXICON, "--glossary", glossary)
         for n in (10_000, 100_000)

@@ -71,7 +71,8 @@ class Proposer:
     def _paths(self, pieces: tuple[str, ...], *nearby: Hints) -> list[Path]:
         sources = [hints for hints in (self._teaching.readings, *nearby) if hints]
         shorts = dict.fromkeys(short for piece in pieces for short in _substrings(piece)) if sources else ()
-        return self._search(pieces, tuple(r for hints in sources for short in shorts for r in hints.get(short, ())))
+        hints = tuple(reading for source in sources for short in shorts for reading in source.get(short, ()))
+        return self._search(pieces, hints, tuple(piece for piece in pieces if piece in self._teaching.short_forms))
 
     def _spelled_out(self, name: str) -> tuple[str, ...]:
         """The real words of a table's name."""

@@ -43,7 +43,9 @@ class Ranker:
 
     def rank(self, tables: Sequence[Table]) -> Iterator[list[Shortlist]]:
         for schema in schemas_of(tables):
-            yield from self._judge.rescore(schema, self._shortlists(schema)) if self._judge else self._shortlists(schema)
+            yield from (
+                self._judge.rescore(schema, self._shortlists(schema)) if self._judge else self._shortlists(schema)
+            )
 
     def _shortlists(self, schema: Sequence[Table]) -> list[list[Shortlist]]:
         with without_collection():

@@ -63,7 +63,7 @@ def _traits(reading: Reading, lexicon: Lexicon) -> Traits:
     short, kind, size = reading.short, reading.kind, len(reading.short)
     changed = reading.words != (short,) and short not in SYMBOLS  # which also holds the empty string
     expected, is_word = _usual_reading(short), size > 2 and short in lexicon.ngrams.unigrams
-    usual = expected == " ".join(reading.words)
+    usual = expected == " ".join(reading.words) or (kind == Kind.TAUGHT and size > 2)
     other = bool(expected) and not usual and kind not in (Kind.TAUGHT, Kind.CLIPPED, Kind.ACRONYM)
     return Traits(
         letters=size,

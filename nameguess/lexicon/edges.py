@@ -84,3 +84,9 @@ class Edges:
         unusual = lexicon.unusual_readings(piece) if 3 <= len(piece) <= 11 and lexicon.promise(piece) < UNLIKELY else []
         alone = [] if (piece,) in known else [lexicon.unexplained(piece)]
         return [*alone, *(reading for reading in unusual if reading.words not in known)]
+
+
+def taught(piece: str, hints: Sequence[Reading]) -> list[list[Edge]]:
+    """The edges of a piece whose meaning the team has stated."""
+    whole = (hint for hint in hints if hint.short == piece and hint.kind == Kind.TAUGHT)
+    return [[(reading, len(piece), reading.cost, 0.0) for reading in whole], *([] for _ in piece[1:])]

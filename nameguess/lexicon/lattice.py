@@ -7,7 +7,7 @@ from math import inf
 from operator import itemgetter
 from typing import NamedTuple
 
-from nameguess.lexicon.edges import JOIN, Edge, Edges
+from nameguess.lexicon.edges import JOIN, Edge, Edges, taught
 from nameguess.lexicon.lexicon import Lexicon
 from nameguess.lexicon.ngrams import END, START
 from nameguess.lexicon.reading import Kind, Reading
@@ -48,9 +48,13 @@ class Lattice:
         self._edges = Edges(lexicon)
         self._fillers = lru_cache(maxsize=2**16)(self._likely_fillers)
 
-    def search(self, pieces: Sequence[str], hints: Sequence[Reading] = ()) -> list[Path]:
-        """The best paths through lower-case `pieces`. `hints` are readings that the lexicon does not have."""
-        edges = [leaving for piece in pieces for leaving in self._edges.through(piece, hints)]
+    def search(self, pieces: Sequence[str], hints: Sequence[Reading] = (), settled: Sequence[str] = ()) -> list[Path]:
+        """The best paths through lower-case `pieces`.
+
+        `hints` are readings that the lexicon does not have. A piece in `settled` has only its taught ones.
+        """
+        through = self._edges.through
+        edges = [leaving for p in pieces for leaving in (taught(p, hints) if p in settled else through(p, hints))]
         for start, edge in self._split_words(pieces):
             edges[start] = [edge, *edges[start]]
         row = self.lexicon.ngrams.row
@@ -79,10 +83,12 @@ class Lattice:
                         arrived[end].append((total, tokens[-2] if len(tokens) > 1 else last, readings, reading))
                         if total - MARGIN > floors[end]:
                             floors[end] = total - MARGIN
-        return self._finish(arrived[-1], pieces)
+        paths = self._finish(arrived[-1])
+        if tuple(pieces) not in paths and not settled and not any(piece in SYMBOLS for piece in pieces):
+            return [*paths.values(), self._left_alone(pieces)]
+        return [*paths.values()]
 
-    def _finish(self, hypotheses: list[Hypothesis], pieces: Sequence[str]) -> list[Path]:
-        """The name as it stands is always one of the paths, unless a sign in it stands for a word."""
+    def _finish(self, hypotheses: list[Hypothesis]) -> dict[tuple[str, ...], Path]:
         ending = self.lexicon.ngrams.log_probability
         ended = [(s + ending(a, r.tokens[-1], END), a, before, r) for s, a, before, r in _best(hypotheses, 2 * PATHS)]
         paths: dict[tuple[str, ...], Path] = {}
@@ -91,9 +97,7 @@ class Lattice:
             paths.setdefault(path.words, path)
             if len(paths) == PATHS:
                 break
-        if tuple(pieces) not in paths and not any(piece in SYMBOLS for piece in pieces):
-            return [*paths.values(), self._left_alone(pieces)]
-        return [*paths.values()]
+        return paths
 
     def _left_alone(self, pieces: Sequence[str]) -> Path:
         readings = tuple(map(self._edges.left_alone, pieces))

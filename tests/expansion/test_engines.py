@@ -75,7 +75,9 @@ def test_a_few_short_forms_in_a_large_readable_schema_are_expanded():
 
 
 def test_values_choose_between_readings(engine):
-    assert label_in(Table("stops", (Column("LONG", ("-122.41942",)), Column("STP_NM", ("Main",)))), engine) == "Longitude"
+    assert (
+        label_in(Table("stops", (Column("LONG", ("-122.41942",)), Column("STP_NM", ("Main",)))), engine) == "Longitude"
+    )
 
 
 def test_the_table_s_name_explains_initials(engine):
@@ -84,10 +86,17 @@ def test_the_table_s_name_explains_initials(engine):
 
 
 def test_a_glossary_wins_and_teaches(engine):
-    glossary = {"WDG_BAL": "Wedge Ballast", "WDG_CNT": "Wedge Count"}
-    found = nameguess.expand(["WDG_BAL", "WDG_WT", "TOT_WDG_BAL"], engine=engine, glossary=glossary)
-    assert [one.label for one in found] == ["Wedge Ballast", "Wedge Weight", "Total Wedge Ballast"]
+    glossary = {"CUST_BAL": "Custodian Balance", "WDG_CNT": "Wedge Count"}
+    found = nameguess.expand(["CUST_BAL", "CUST_NM", "TOT_WDG_WT"], engine=engine, glossary=glossary)
+    assert [one.label for one in found] == ["Custodian Balance", "Custodian Name", "Total Wedge Weight"]
     assert [one.source for one in found] == ["glossary", engine, engine]
+
+
+def test_a_short_form_in_a_glossary_beats_its_usual_reading(engine):
+    found = labels(
+        ["tot_bal", "cust_amt", "no_cd"], engine, glossary={"BAL": "Ballast", "amt": "Sum", "NO": "Nitric Oxide"}
+    )
+    assert found == ["Total Ballast", "Customer Sum", "Nitric Oxide Code"]
 
 
 def test_comments_teach_and_stay():

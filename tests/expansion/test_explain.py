@@ -24,5 +24,8 @@ def test_pinyin_is_explained_too():
 def test_the_command_shows_a_glossary_s_label_and_the_runners_up(tmp_path):
     (tmp_path / "terms.csv").write_text("column,label\nBAL,Ballast\n")
     options = ["--engine", "lexicon", "--glossary", str(tmp_path / "terms.csv")]
-    assert "BAL → Ballast (confidence 1.00, from glossary)" in CliRunner().invoke(main, ["explain", "BAL", *options]).output
+    assert (
+        "BAL → Ballast (confidence 1.00, from glossary)"
+        in CliRunner().invoke(main, ["explain", "BAL", *options]).output
+    )
     assert "Runners-up:\n  " in CliRunner().invoke(main, ["explain", "st_cd", *options]).output

@@ -20,7 +20,9 @@ def test_shipping_halves_the_adapter_and_hides_the_data_s_path(tmp_path):
     ship(ModelFolder(published, prompts=("scoring",), record=record), assets)
 
     assert load_file(assets / "adapter" / WEIGHTS)["a"].dtype == np.float16
-    assert json.loads((assets / "nameguess.json").read_text())["record"]["settings"]["inputs"]["corpus"] == ["{data}/corpus"]
+    assert json.loads((assets / "nameguess.json").read_text())["record"]["settings"]["inputs"]["corpus"] == [
+        "{data}/corpus"
+    ]
 
 
 def test_a_bare_model_cannot_be_shipped(tmp_path):

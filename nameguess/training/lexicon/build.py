@@ -22,7 +22,14 @@ from nameguess.rules.lookups import abbreviations, acronyms
 from nameguess.rules.splitting import words
 from nameguess.schema.table import Table
 from nameguess.training.lexicon.associations import topic_vectors, value_affinities
-from nameguess.training.lexicon.channel import SIGNS, Channel, fit_shortening, letter_pairs, lookup_pairs, omission_scores
+from nameguess.training.lexicon.channel import (
+    SIGNS,
+    Channel,
+    fit_shortening,
+    letter_pairs,
+    lookup_pairs,
+    omission_scores,
+)
 from nameguess.training.lexicon.headers import Headers
 from nameguess.training.lexicon.ngrams import estimate_ngrams
 from nameguess.training.lexicon.vocabulary import Vocabulary, build_vocabulary
