@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import cycle
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
+from nameguess.errors import NameguessError
 from nameguess.evaluation.evaluate import short_id
 from nameguess.evaluation.labelled import LabelledTable
 from nameguess.evaluation.metrics import exact_match
@@ -25,6 +26,7 @@ from nameguess.schema.table import Table
 Weights = dict[str, float]
 
 LONE_TABLES = 80
+COMPLETE = 0.8
 
 
 @dataclass
@@ -41,12 +43,15 @@ class _Trial:
     ranker: Ranker
     tables: list[Table]
     labels: list[str | None]
+    calibrates: bool = True
 
 
 def fit_fusion(folder: ModelFolder, sets: Sequence[Sequence[LabelledTable]], with_model: bool = True) -> None:
     """Write the folder's `fusion.json`. The shipped weights are the prior, so a small set moves them little."""
     fusions = read_fusions(ASSETS / FUSION)
     trials = [trial for labelled in sets for trial in _trials(folder, labelled)]
+    if not trials:
+        raise NameguessError("the sets for the fusion hold no English label")
     weighed = [trial.ranker.weigh(trial.tables) for trial in trials]
     choices = [
         Choices(
@@ -136,7 +141,9 @@ def _trials(folder: ModelFolder, labelled: Sequence[LabelledTable]) -> list[_Tri
             for t, size in zip(alone, cycle([1, 2, 4, 12]))
         ),
     ]
-    return [trial for trial in trials if any(trial.labels)]
+    # A set that labels only some of its columns has chosen them, which would bias confidence.
+    complete = sum(map(bool, trials[0].labels)) >= COMPLETE * len(trials[0].labels)
+    return [replace(trial, calibrates=complete) for trial in trials if any(trial.labels)]
 
 
 def _is_right(path: Path, label: str | None) -> bool:
@@ -155,7 +162,9 @@ def _calibration(trials: list[_Trial], lists: list[list[Shortlist]], prior: Weig
         (shortlist.distinct(trial.ranker.lexicon.lemma)[0], label)
         for trial, columns in zip(trials, lists, strict=True)
         for shortlist, label in zip(columns, trial.labels, strict=True)
-        if label
+        if label and trial.calibrates
     ]
+    if not winners:
+        return prior
     right = [_is_right(candidate.path, label) for (candidate, _), label in winners]
     return fit_calibration([signals(*winner) for winner, _ in winners], right, prior)
