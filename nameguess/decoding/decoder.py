@@ -42,6 +42,9 @@ class AnyText:
     def accepting(self, state: bool) -> bool:
         return state
 
+    def remaining(self, state: bool) -> int:
+        return 0
+
 
 class Decoder:
     def __init__(
@@ -55,9 +58,10 @@ class Decoder:
         self._separator = self._encode(SEPARATOR)
 
     def guess(self, tables: Sequence[Table]) -> Iterator[list[Guess]]:
+        tuned = bool(self._model.prompts)
         proposals = self.propose(tables, (range(len(table.columns)) for table in tables))
         for table, written in zip(tables, proposals, strict=True):
-            yield [best_guess(name, written[i], bool(self._model.prompts)) for i, name in enumerate(table.names)]
+            yield [best_guess(name, written[i], tuned, self._constrained) for i, name in enumerate(table.names)]
 
     def propose(
         self, tables: Iterable[Table], positions: Iterable[Container[int]]
@@ -82,7 +86,7 @@ class Decoder:
         tree = TokenTree()
         root = tree.add(self._encode(window.prompt, first=True))[-1]
         for position, name in zip(window.positions, window.names, strict=True):
-            finished = yield from self._label(tree, root, name, last=position == window.positions[-1])
+            finished = yield from self._label(tree, root, name)
             if position in wanted:
                 labels.append((position, self._written(tree, root, finished)))
             chosen = sequence(tree, finished[0].node, root) if finished else self._encode(f" {one_field(name)}")
@@ -103,13 +107,12 @@ class Decoder:
 
         return (yield from side_by_side(tree, [column(i) for i in questions]))
 
-    def _label(self, tree: TokenTree, root: int, name: str, last: bool = False) -> Search[list[Beam]]:
-        """The `last` label of a table prompt may end at a full stop."""
+    def _label(self, tree: TokenTree, root: int, name: str) -> Search[list[Beam]]:
         if len(name) > NAME_LENGTH or not pieces(name):
             return []
         vocabulary = self._vocabulary
         rule: Rule = TokenAutomaton(Automaton(name), vocabulary.in_labels) if self._constrained else AnyText(vocabulary)
-        separators = vocabulary.last_separators if last and self._constrained else vocabulary.separators
+        separators = vocabulary.separators_and_dot if self._constrained else vocabulary.separators
         return (yield from LabelSearch(tree, root, rule, separators, _limit(name)).run(self._settings))
 
     def _written(self, tree: TokenTree, root: int, finished: list[Beam]) -> list[Written]:

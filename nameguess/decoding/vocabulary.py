@@ -15,7 +15,7 @@ class Vocabulary:
         """`stops` are the tokens that end a text. Special tokens have an empty spelling."""
         self.in_labels = [None if _FORBIDDEN.search(spelling) else spelling or None for spelling in spellings]
         self.separators = {*stops, *(i for i, spelling in enumerate(spellings) if _SEPARATOR.fullmatch(spelling))}
-        self.last_separators = self.separators | {i for i, spelling in enumerate(spellings) if spelling == b"."}
+        self.separators_and_dot = self.separators | {i for i, spelling in enumerate(spellings) if spelling == b"."}
 
     def text(self, tokens: Sequence[int]) -> str:
         return b"".join(self.in_labels[token] or b"" for token in tokens).decode(errors="ignore")

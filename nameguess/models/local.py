@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 from weakref import WeakKeyDictionary
 
@@ -30,6 +31,8 @@ class LocalModel:
         # The same weights under another attention function, which leaves the shared model as it is.
         self._model = copy.deepcopy(shared, {id(held): held for held in chain(shared.parameters(), shared.buffers())})
         self._model.set_attn_implementation(tree_attention.NAME)
+        if shared.device.type == "cpu" and shared.dtype == torch.bfloat16 and shared.num_parameters() < 10**9:
+            _pack_weights(self._model)
         self.context: int = getattr(config, "sliding_window", None) or config.max_position_embeddings
         heads = config.num_attention_heads
         self._sharing = heads // (getattr(config, "num_key_value_heads", None) or heads)
@@ -69,6 +72,19 @@ class LocalModel:
             growths=[growth for _, growth in batch],
         ).logits[0]
         return [row for rows in logits.split(self._pass_tokens // 64) for row in _likeliest(rows, top)]
+
+
+def _pack_weights(model: torch.nn.Module) -> None:
+    """Keep a copy of each matrix in oneDNN's layout. Converting it at every step takes as long as 30 tokens do."""
+    ops = torch.ops.mkldnn
+    if not (torch.backends.mkldnn.is_available() and ops._is_mkldnn_bf16_supported()):
+        return
+    for layer in model.modules():
+        if type(layer) is torch.nn.Linear:
+            packed = ops._reorder_linear_weight(layer.weight.detach(), 64)
+            layer.forward = partial(
+                ops._linear_pointwise, W=packed, B=layer.bias, attr="none", scalars=[], algorithm=""
+            )
 
 
 def _likeliest(logits: torch.Tensor, top: int) -> list[Choices]:

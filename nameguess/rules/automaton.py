@@ -59,6 +59,10 @@ class Automaton:
     def accepts(self, label: str) -> bool:
         return any(self.read(self.start, form) == self.final for form in {label, unicodedata.normalize("NFC", label)})
 
+    def remaining(self, states: int) -> int:
+        """How many letters the furthest of `states` has yet to account for."""
+        return len(self.letters) + 1 - (states & 2 * self.final - 1).bit_length()
+
     def read(self, states: int, text: str) -> int:
         """The states after `text`. Once the whole name is accounted for, that is `final` alone."""
         for character in text.casefold():

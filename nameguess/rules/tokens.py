@@ -14,7 +14,7 @@ class State(NamedTuple):
     unfinished: bytes = b""
     """The bytes so far of a character that the next token continues."""
     idle: int = 0
-    """How many tokens in a row have reached no new state. Spaces and parts of a character do not count."""
+    """How many tokens in a row have reached no new state."""
 
 
 class TokenAutomaton:
@@ -30,6 +30,9 @@ class TokenAutomaton:
 
     def accepting(self, state: State) -> bool:
         return state.states == self._automaton.final and not state.unfinished
+
+    def remaining(self, state: State) -> int:
+        return self._automaton.remaining(state.states)
 
     def step(self, state: State, token: int) -> State | None:
         """The state after `token`, or None if it breaks a rule or idles once too often."""
@@ -48,7 +51,8 @@ class TokenAutomaton:
         except UnicodeDecodeError:
             return None
         states = self._automaton.read(state.states, text)
-        idle = 0 if states & ~state.states else state.idle + bool(text.strip())
+        inside_character = used < len(data) and not text.strip()
+        idle = 0 if states & ~state.states else state.idle + (not inside_character)
         if not states or idle >= self._idle_threshold or not text.isprintable():
             return None
         return State(states, data[used:], idle)

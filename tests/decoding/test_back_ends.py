@@ -1,5 +1,7 @@
 """One test body for each back end. The vLLM server is a real model behind vLLM's protocol."""
 
+import math
+
 import pytest
 import torch
 from transformers import AutoModelForCausalLM, GPT2Config, Qwen2Config
@@ -8,6 +10,7 @@ from nameguess.decoding.decoder import Decoder, clean_label
 from nameguess.decoding.engines import open_decoder
 from nameguess.decoding.guesses import UNANSWERED
 from nameguess.decoding.prompt import table_windows
+from nameguess.decoding.search import Settings
 from nameguess.errors import NameguessError
 from nameguess.evaluation.labelled import LabelledTable
 from nameguess.models.folder import DEFAULT_BASE, ModelFolder
@@ -23,6 +26,7 @@ from nameguess.schema.table import Table
 from nameguess.training.lora.examples import table_examples, tokenise
 from tests.models.loopback import Response, dead_url, reply, scripted, vllm_protocol
 
+PATIENT = Settings(hopeless=-math.inf)  # every token is unlikely to a random model
 TABLES = [
     Table.from_rows("a", ["dt", "nm"], [["2020-01-31", "Ada"]]),
     Table.from_rows("b", []),
@@ -73,6 +77,16 @@ def test_log_probabilities_are_the_plain_models(model, adapter):
     assert_same_as_plain(model, load_model(ModelFolder.open(adapter), torch.float32))
 
 
+def test_bfloat16_with_packed_weights_stays_close_to_float32(adapter):
+    def scores(dtype):
+        tree = TokenTree()
+        [[choices]] = LocalModel(ModelFolder.open(adapter), dtype).next_tokens([Query(tree, tree.add([5, 6])[1:])], 200)
+        return dict(choices)
+
+    exact, rounded = scores(torch.float32), scores(torch.bfloat16)
+    assert [rounded[token] for token in list(exact)[:10]] == pytest.approx(list(exact.values())[:10], abs=0.2)
+
+
 @pytest.mark.parametrize(
     "config",
     [
@@ -116,7 +130,7 @@ class Terse:
 @pytest.mark.parametrize(("kind", "prompt"), [("beam", "table"), ("autobeam", "table"), ("autobeam", "scoring")])
 def test_a_table_does_not_depend_on_its_batch(model, kind, prompt):
     model.batch_size, model.prompts = 2, (prompt,)
-    decoder = Decoder(Terse(model), kind)
+    decoder = Decoder(Terse(model), kind, settings=PATIENT)
     for table, together in zip(TABLES, list(decoder.guess(TABLES)), strict=True):
         [alone] = decoder.guess([table])
         assert [(g.label, g.alternatives) for g in together] == [(g.label, g.alternatives) for g in alone]
@@ -129,9 +143,9 @@ def test_a_table_does_not_depend_on_its_batch(model, kind, prompt):
 def test_a_proposal_does_not_depend_on_the_other_columns_asked_for(model):
     model.prompts = ("scoring",)
     table = Table.from_rows("t", ["e", "dt", "e", "r"], [["1", "2020-01-31", "1", "x"]])
-    terse = Terse(model)
-    [proposals] = Decoder(terse).propose([table], [{0, 2, 3}])
-    [[alone]] = (each.values() for each in Decoder(terse).propose([table], [{3}]))
+    decoder = Decoder(Terse(model), settings=PATIENT)
+    [proposals] = decoder.propose([table], [{0, 2, 3}])
+    [[alone]] = (each.values() for each in decoder.propose([table], [{3}]))
     assert list(proposals) == [0, 2, 3] and proposals[0] == proposals[2] != []
     assert dict(alone) == pytest.approx(dict(proposals[3]), abs=1e-3)
 
@@ -157,7 +171,7 @@ def test_a_wide_table_is_cut_to_fit_the_model(model, prompt, monkeypatch):
     monkeypatch.setattr(model, "next_tokens", measuring)
     model.context, model.prompts = 100, (prompt,)
     table = Table.from_rows("wide", [*"aeinorstdlc", "名" * 90], [["some value"] * 12])
-    [guesses] = Decoder(Terse(model)).guess([table])
+    [guesses] = Decoder(Terse(model), settings=PATIENT).guess([table])
     assert max(lengths) <= 100
     assert all(stands_for(name, guess.label) for name, guess in zip(table.names, guesses, strict=True))
     assert guesses[-1].confidence == UNANSWERED

@@ -7,6 +7,7 @@ from itertools import product
 import pytest
 
 from nameguess.decoding.batching import run_batched
+from nameguess.decoding.confidence import Written, best_guess
 from nameguess.decoding.decoder import Decoder
 from nameguess.decoding.guesses import UNANSWERED
 from nameguess.decoding.search import LabelSearch, Settings
@@ -14,6 +15,7 @@ from nameguess.models.interface import sequence
 from nameguess.models.tree import TokenTree
 from nameguess.rules.automaton import Automaton, stands_for
 from nameguess.rules.tokens import TokenAutomaton
+from nameguess.schema.expansion import SURE
 from nameguess.schema.table import Table
 
 
@@ -85,7 +87,9 @@ def test_a_wide_search_equals_brute_force(name, seed):
     best = max((path for length in range(limit + 1) for path in product(range(6), repeat=length)), key=score)
     tree = TokenTree()
     [root] = tree.add([0])
-    search = LabelSearch(tree, root, rule, {separator}, limit).run(Settings(width=6**limit, margin=math.inf))
+    search = LabelSearch(tree, root, rule, {separator}, limit).run(
+        Settings(width=6**limit, margin=math.inf, letter_cost=0)
+    )
     [[found, *_]] = run_batched([search], model, top=7)
     assert (tuple(sequence(tree, found.node, root)), found.score) == (best, pytest.approx(score(best)))
 
@@ -121,3 +125,27 @@ def test_a_name_keeps_the_punctuation_that_the_scoring_prompt_leaves_out(tokeniz
     model.prompts = ("scoring",)
     [[guess]] = Decoder(model).guess([Table.from_rows("t", ["Price (USD)"])])
     assert guess.label == "Price (USD)" and guess.confidence > UNANSWERED
+
+
+def test_a_likely_beam_that_gets_nowhere_does_not_crowd_out_one_that_does():
+    spellings, separator = [b"a", b"abc", None], 2
+    model, tree = Noise(0, range(3)), TokenTree()
+    model.after = lambda path: {0: -0.5, 1: -2.0} if len(path) == 1 else {separator: -0.1}
+    [root] = tree.add([0])
+    search = LabelSearch(tree, root, TokenAutomaton(Automaton("abc"), spellings), {separator}, 4)
+    [[found]] = run_batched([search.run(Settings(width=1))], model, top=3)
+    assert sequence(tree, found.node, root) == [1]
+
+
+def test_a_long_name_is_not_hopeless(tokenizer):
+    label = "Number of Students Who Are Enrolled in the School at the End of the Year"
+    [[guess]] = Decoder(Script(f" {label}.\n", tokenizer)).guess([Table.from_rows("t", [label.lower()])])
+    assert guess.label == label and guess.confidence > 0.5
+
+
+def test_confidence_rises_with_probability_and_falls_with_rivals():
+    def confidence(*probabilities, tuned=True):
+        return best_guess("n", [Written("name", math.log(p)) for p in probabilities], tuned, True).confidence
+
+    assert 0 < confidence(1e-9) < confidence(0.3, 0.3) < confidence(0.3) < SURE < confidence(0.99) < confidence(1) < 1
+    assert confidence(1, tuned=False) < 0.5

@@ -126,7 +126,6 @@ def test_tokens_agree_with_characters_wherever_the_bytes_are_cut():
 
 def test_a_second_idle_token_in_a_row_is_refused():
     assert walk("nk", [b" Number", b" of", b" Kids"])
-    assert walk("n5", [b" Number", b" of", b" ", b"5"])
     assert not walk("nk", [b" Number", b" of", b" the", b" Kids"])
 
 
