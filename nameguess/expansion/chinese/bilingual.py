@@ -63,12 +63,13 @@ class Bilingual:
         pairs = list(zip(tables, scripts, strict=True))
         english = [_only(table, row, Script.ENGLISH) for table, row in pairs if Script.ENGLISH in row]
         pinyin = [_only(table, row, Script.PINYIN, Script.CHINESE) for table, row in pairs if Script.PINYIN in row]
+        mostly_pinyin = len(pinyin) > 2 / 3 * len(tables)
         from_english = self._english.guess(english) if english else iter(())
         from_pinyin = self._pinyin.guess(pinyin) if pinyin else iter(())
         for table, row in pairs:
             in_english = iter(next(from_english) if Script.ENGLISH in row else ())
             in_pinyin = iter(next(from_pinyin) if Script.PINYIN in row else ())
-            guesses, trust = [], AMONG_PINYIN if Script.PINYIN in row else 1.0
+            guesses, trust = [], AMONG_PINYIN if mostly_pinyin or Script.PINYIN in row else 1.0
             for name, script in zip(table.names, row, strict=True):
                 if script is Script.ENGLISH:
                     guess = next(in_english)

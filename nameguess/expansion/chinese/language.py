@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import compress
+from string import digits
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,24 +21,32 @@ CHINESE_TEXT = 5.0
 """The log-odds that Chinese characters in a table's names, comments or values add."""
 TRUST, TRUST_AMONG_PINYIN = 0.8, 0.55
 """Letters are not independent, so their odds are overstated."""
+CLEAR = 12.0
+"""No name counts for more than this, either way."""
 
-_WORD, _TWO_LETTERS = re.compile("[A-Za-z]{2}"), re.compile("[A-Za-z][^A-Za-z]*[A-Za-z]")
-"""Lone letters say nothing of a table's language, and `x` or `z1` is never read as PinYin unasked."""
+_WORD = re.compile("[A-Za-z]{2}")
+_BARE = re.compile("[^a-z]*+[a-z]??[^a-z]*+(?:id)?[^a-z]*+")
+"""`x`, `z1` and `uid` say nothing of the language, and are never read as PinYin unasked."""
 
 
 def pinyin_names(
     tables: Sequence[Table], letters: LetterOdds, taught: frozenset[str] = frozenset()
 ) -> list[list[bool]]:
     """For each table, which of its names are PinYin. `taught` names have Chinese labels."""
-    names = [name for table in tables for name in table.names]
-    table_of = owners([len(table.columns) for table in tables])
-    odds = (TRUST * letters.anywhere(names)).clip(-30, 30) * _have(_WORD, names)
+    names, sizes = [name for table in tables for name in table.names], [len(table.columns) for table in tables]
+    table_of, odds = owners(sizes), (TRUST * letters.anywhere(names)).clip(-CLEAR, CLEAR)
     if taught:
         odds += CHINESE_TEXT * np.array([name.lower() in taught for name in names]) * (odds > -2)
-    pinyin = _chinese_tables(tables, table_of, odds)[table_of] & _have(_TWO_LETTERS, names)
+    series = set()
+    for i in np.flatnonzero(odds > 0).tolist():
+        stem = table_of.item(i), names[i].rstrip(digits)
+        odds[i] *= stem not in series and bool(_WORD.search(names[i])) and not _BARE.fullmatch(names[i].lower())
+        series.add(stem)  # `wgt1` to `wgt30` are one piece of evidence
+    pinyin = _chinese_tables(tables, table_of, odds)[table_of]
     if pinyin.any():
+        pinyin[pinyin] = [not _BARE.fullmatch(name.lower()) for name in compress(names, pinyin)]
         pinyin[pinyin] = _among_pinyin([*compress(names, pinyin)], table_of[pinyin], letters)
-    return [row.tolist() for row in np.split(pinyin, np.cumsum([len(table.columns) for table in tables]))[:-1]]
+    return [row.tolist() for row in np.split(pinyin, np.cumsum(sizes))[:-1]]
 
 
 def _chinese_tables(tables: Sequence[Table], table_of: Indices, odds: Floats) -> NDArray[np.bool_]:
@@ -61,10 +70,6 @@ def _among_pinyin(names: Sequence[str], table_of: Indices, letters: LetterOdds) 
         pinyin = _logistic(np.log(share / (1 - share)) + odds)
         share = (np.bincount(table_of, pinyin)[table_of] - pinyin + 2 * MOST) / (np.bincount(table_of)[table_of] + 1)
     return pinyin > 0.5
-
-
-def _have(pattern: re.Pattern[str], names: Sequence[str]) -> NDArray[np.bool_]:
-    return np.array([pattern.search(name) is not None for name in names], np.bool_)
 
 
 def _shows_chinese(table: Table) -> bool:

@@ -1,5 +1,6 @@
 """Propose: each PinYin name's candidate labels, from the lattice and from what the schema itself spells out."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -20,7 +21,8 @@ NEARBY = -7.5
 """The least promise of a word from the table's name, or of one that the values call for."""
 MARKER, SHARED_PREFIX, SHARED_LETTER = -1.0, -3.0, -4.0
 """The cost of leaving out `c_` or `tb_`; the `xs_` that most of a table's names have; and the F of `FXM`, `FNL`."""
-MARKERS = ("tb", "tbl", "vc", "vw", "col", "fld")
+
+_MARKED = re.compile("(?:[a-z]|tbl?|v[cw]|col|fld)_[a-z]{2}", re.IGNORECASE)
 
 
 class ChineseProposer:
@@ -50,12 +52,7 @@ class ChineseProposer:
         ]
         hints += self._teaching.hints(letters)
         omissions = {prefix: cost for prefix, cost in prefixes.items() if prefix in (parts[0], letters[0])}
-        if (
-            column.name.lower().startswith(parts[0] + "_")
-            and len(parts) > 1
-            and len(parts[1]) > 1
-            and (len(parts[0]) == 1 or parts[0] in MARKERS)
-        ):
+        if _MARKED.match(column.name):
             omissions[parts[0]] = MARKER
         hints += [(0, _omission(prefix, cost)) for prefix, cost in omissions.items() if prefix != letters]
         return Proposal(column, parts, self._search(parts, tuple(hints)))

@@ -31,7 +31,7 @@ SAMPLE = 800
 ROUNDS = 2
 """How often the columns hear each other's beliefs."""
 SIGNALS = ["common name", "initials", "whole syllables", "lone characters", "spelling", "left alone", "synonyms"]
-SIGNALS += ["taught name", "often taught", "name suits schema", "pair unseen", "word suits table", "word elsewhere"]
+SIGNALS += ["taught name", "often taught", "pair unseen"]
 """The features that also say whether the right label is likely to be among the candidates at all."""
 
 
@@ -102,12 +102,8 @@ def verdicts(candidates: Candidates, features: Features, scores: Floats) -> Iter
     for column, start in zip(candidates.columns, candidates.first_paths.tolist(), strict=True):
         best = order[start : start + min(len(column.paths), 5)]
         share, signals = shares.item(best[0]), {name: features[name].item(best[0]) for name in SIGNALS}
-        length = signals["initials"] + signals["whole syllables"] + 1
-        signals |= {"bias": 1.0, "share": log(share), "lead": -log(1.005 - share)}
-        signals |= {
-            "fluency": features["characters"].item(best[0]) / length,
-            "in full": signals["whole syllables"] / length,
-        }
+        in_full = signals["whole syllables"] / (signals["initials"] + signals["whole syllables"] + 1)
+        signals |= {"bias": 1.0, "share": log(share), "lead": -log(1.005 - share), "in full": in_full}
         yield Verdict([candidates.paths[i] for i in best], signals)
 
 

@@ -37,7 +37,7 @@ def cut_clauses(lines: Iterable[str], cutting: Mapping[str, float]) -> list[Word
 def compounds(clauses: Sequence[Words], header_words: Mapping[str, float]) -> Counter[Words]:
     """The runs of words that could be part of a column's name, each with the number of clauses it is in."""
     counts = Counter(word for clause in clauses for word in clause)
-    scale, common = sum(header_words.values()) / (counts.total() + 1), counts.total() / 2000
+    scale, common = sum(header_words.values()) / (counts.total() + 1), max(counts.total() / 2000, 50)
     grammar = {
         word
         for word, count in counts.items()

@@ -11,10 +11,10 @@ from pypinyin import lazy_pinyin
 
 from nameguess.lexicon.chinese.letters import ORDER, STEPS_PER_NAT, SYMBOLS, letter_grams
 from nameguess.lexicon.chinese.terms import Words
-from nameguess.rules.lookups import acronyms
+from nameguess.rules.lookups import abbreviations, acronyms
 from nameguess.rules.splitting import words
 from nameguess.schema.table import Table
-from nameguess.training.written import written_tables
+from nameguess.training.written import written_pairs, written_tables
 
 SMOOTHING = 8.0
 LIMIT = 4.0
@@ -32,7 +32,14 @@ def letter_odds(
     """From Chinese names with their weights, and two kinds of English tables."""
     random, names = Random(0), [*map(words, _names([*readable, *written_tables()]))]
     pinyin, plain = _counts(_pinyin_forms(chinese, random)), _counts(_english_forms(names, random))
-    codes = _counts((name, 2.0) for name in [*_names(abbreviated), *acronyms()])
+    codes = _counts(
+        (name, 2.0)
+        for name in [
+            *_names([*abbreviated, *(pairs.table for pairs in written_pairs("train"))]),
+            *acronyms(),
+            *abbreviations(),
+        ]
+    )
     initials = _counts(("".join(word[0] for word in name), 0.15) for name in names)
     return {"anywhere": _odds(pinyin, plain + codes + initials), "among_pinyin": _odds(pinyin, plain)}
 
