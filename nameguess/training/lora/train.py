@@ -72,15 +72,9 @@ def _run(job: Job, settings: LoraSettings, progress: Progress) -> None:
 
 
 def _launch(job: Job, processes: int, progress: Progress) -> None:
-    from accelerate.utils.other import get_free_port
-
     log = job.path / "launch.log"
-    environment = {"GLOO_SOCKET_IFNAME": "lo", "NCCL_SOCKET_IFNAME": "lo", **os.environ}
-    command = [
-        *(sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu", "--num_machines=1"),
-        *(f"--num_processes={processes}", "--main_process_ip=127.0.0.1", f"--main_process_port={get_free_port()}"),
-        *("--module", "nameguess.training.lora", str(job.path)),
-    ]
+    environment = {"GLOO_SOCKET_IFNAME": "lo", "NCCL_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1", **os.environ}
+    command = [sys.executable, "-m", "nameguess.training.lora", str(job.path), str(processes)]
     with (
         log.open("w") as errors,
         subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True, env=environment) as run,
