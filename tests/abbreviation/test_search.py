@@ -13,7 +13,7 @@ from nameguess.abbreviation.search.patterns import marked, mine_patterns, stated
 from nameguess.abbreviation.search.searxng import Searxng
 from tests.models.loopback import Response, dead_url, serving
 
-FULL, SHORT = "岚川数据治理研究院", "岚治院"
+FULL, SHORT = "岚川数据治理研究院", "岚数研"
 TEXT = f"{FULL}（以下简称“{SHORT}”）成立了。"
 
 

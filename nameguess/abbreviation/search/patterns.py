@@ -36,7 +36,7 @@ def mine_patterns(snippets_of_pairs: Iterable[Sequence[str]]) -> list[str]:
 def stated_in(snippets: Iterable[str], full: str) -> Counter[str]:
     """The abbreviations that snippets give in so many words.
 
-    Not those that stand in for a name only "below", such as 以下简称甲方 or 以下简称公司, and not those of a longer name.
+    Not those of a longer name, nor those that hold only "below", such as 以下简称甲方 or 以下简称公司.
     """
     stated, full = Counter[str](), folded(full)
     for text in (folded(snippet).replace(full, "X") for snippet in snippets):
