@@ -1,6 +1,6 @@
 """Time `nameguess abbreviate` on lists of growing length, and with a corpus.
 
-    python -m benchmarks.abbreviate [--sizes 1 1000 10000 100000] [--corpus PATH]
+    python -m benchmarks.abbreviate [--sizes 1 2000 10000 100000] [--corpus PATH]
 
 Phrases are distinct, seeded chains of two to five words. Times are CPU seconds of the whole command, on one thread.
 It fails if the longest list runs below 500 phrases a second, or takes 1.5 times as long a phrase as the one before.
@@ -41,7 +41,7 @@ def measure(title: str, count: int, folder: Path, *options: str) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[1, 1000, 10_000, 100_000])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[1, 2000, 10_000, 100_000])
     parser.add_argument("--corpus")
     arguments = parser.parse_args()
     print(f"{'':<22}{'phrases':>9}{'seconds':>9}{'phrases/s':>11}{'MB':>7}")
