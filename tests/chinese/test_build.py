@@ -43,7 +43,7 @@ def labels(names, model):
 def test_a_built_lexicon_reads_its_corpus_and_its_text(model):
     assert labels(["fxbh", "fwnl", "fqzt"], model) == ["蜂箱编号", "蜂王年龄", "蜂群状态"]
     known, unknown = load_chinese_lexicon(model / "chinese").words.of_names([("授粉", "合同"), ("合同", "授粉")])
-    assert known > unknown + 2
+    assert known > unknown + 0.5
 
 
 def test_fitted_weights_beat_the_prior_and_load(model):

@@ -58,10 +58,10 @@ class Context:
             "suits table": (np.log1p(self._table_lifts(mass)), "word pair"),
             "suits schema": (np.log1p(self._lifts(self._subject(once), self._terms))[self._term], "word name"),
         }
-        features = {}
+        features: Features = {}
         for place, (values, kinds) in by_cell.items():
             sums = np.bincount(self._slot, values[self._cell], len(belief) * len(KINDS)).reshape(-1, len(KINDS))
-            features |= {f"{kind} {place}": sums[:, KINDS[kind]] for kind in kinds.split()}
+            features |= {f"{kind} {place}": sums[:, KINDS[kind]].astype(float) for kind in kinds.split()}
         return features
 
     def boosts(self, belief: Floats) -> Scores:
@@ -94,7 +94,7 @@ class Context:
         memory, some = self._lexicon.memory, np.empty(self._in_table.max() + 1, np.intp)
         some[self._in_table] = np.arange(len(self._in_table))
         rows, cuts = memory.rows(self._terms)[self._term[some]], np.flatnonzero(np.diff(self._table[some])) + 1
-        tables = zip(np.split(rows, cuts), np.split(np.bincount(self._in_table, mass), cuts), strict=True)
+        tables = zip(np.split(rows, cuts), np.split(np.bincount(self._in_table, mass).astype(float), cuts), strict=True)
         return np.concatenate([memory.lift(*table) for table in tables])[self._in_table]
 
     def _lifts(self, subject: Tally, some: Terms) -> Floats:

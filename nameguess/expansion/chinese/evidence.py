@@ -35,13 +35,13 @@ def own_evidence(c: Candidates, names: list[Words], lexicon: ChineseLexicon, tea
 
 def habits(c: Candidates, own: Features, belief: Floats) -> Features:
     """Whether the table's other names are in initials, in whole syllables or in both."""
-    features = {}
+    features: Features = {}
     for style in ("initials", "whole syllables"):
         has = own[style] > 0
         used = c.per_column(belief * has)
         others = np.bincount(c.table_of_column, used)[c.table_of_column] - used
         share = (others + 0.5) / np.bincount(c.table_of_column)[c.table_of_column]
-        features[f"usual {style}"] = has * np.log(share)[c.column_of_path]
+        features[f"usual {style}"] = np.where(has, np.log(share)[c.column_of_path], 0.0)
     return features
 
 

@@ -78,4 +78,4 @@ def _shows_chinese(table: Table) -> bool:
 
 
 def _logistic(odds: NDArray[np.float64]) -> NDArray[np.float64]:
-    return (1 + np.tanh(odds / 2)) / 2
+    return np.asarray((1 + np.tanh(odds / 2)) / 2)

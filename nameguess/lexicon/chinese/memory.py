@@ -32,7 +32,7 @@ class Memory:
         sizes = self._sizes[rows]
         term, table = np.arange(len(rows)).repeat(sizes), self._tables[spans(self._starts[rows], sizes)].astype(np.intp)
         vote = (np.minimum(beliefs, beliefs**0.3) * self._rarity[rows]).repeat(sizes) / self._lengths[table]
-        likeness = np.bincount(table, vote, len(self._lengths))
+        likeness = np.asarray(np.bincount(table, vote, len(self._lengths)), np.float64)
         support = np.bincount(term, _sharpened((likeness[table] - 2 * vote).clip(min=0)), len(rows))
         return np.asarray(support / (_sharpened(likeness).sum() + 1.0) * len(likeness) / (sizes + 1))
 

@@ -17,8 +17,8 @@ def estimate_trigrams(
     names: Mapping[Words, float], frequencies: Mapping[str, float]
 ) -> tuple[list[str], dict[str, NDArray[Any]]]:
     """The tokens and their arrays. `frequencies` holds every token's frequency outside `names`."""
-    arrays: dict[str, NDArray[Any]]
-    tokens, arrays = estimate_ngrams(names, frequencies)
+    tokens, estimated = estimate_ngrams(names, frequencies)
+    arrays: Mapping[str, NDArray[Any]] = estimated
     lengths = arrays["row_lengths"]
     order = np.lexsort((arrays["followers"], np.arange(len(lengths)).repeat(lengths)))
     return tokens, {
