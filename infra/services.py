@@ -6,10 +6,9 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 import httpx
 import psutil
@@ -111,12 +110,27 @@ def _await_health(store: Store, port: int, name: str, server: subprocess.Popen[b
     raise NameguessError(f"the Prefect server did not start: see {home(store) / name}.log")
 
 
-def _spawn(store: Store, port: int, name: str, command: list[str], **options: Any) -> subprocess.Popen[bytes]:
+def _spawn(
+    store: Store,
+    port: int,
+    name: str,
+    command: list[str],
+    stdin: int = subprocess.DEVNULL,
+    pass_fds: Sequence[int] = (),
+) -> subprocess.Popen[bytes]:
     """In a session of its own, which Ctrl-C in this terminal does not reach."""
     environment = os.environ | local_settings(store, port)
     with (home(store) / f"{name}.log").open("ab") as log:
-        options = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log} | options
-        return subprocess.Popen(command, cwd=PROJECT, env=environment, start_new_session=True, **options)
+        return subprocess.Popen(
+            command,
+            stdin=stdin,
+            stdout=log,
+            stderr=log,
+            pass_fds=pass_fds,
+            cwd=PROJECT,
+            env=environment,
+            start_new_session=True,
+        )
 
 
 def _start(store: Store, port: int, name: str, *arguments: str) -> subprocess.Popen[bytes]:

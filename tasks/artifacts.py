@@ -4,7 +4,6 @@ import re
 import time
 from collections.abc import Callable
 from typing import Any
-from uuid import UUID
 
 import httpx
 from prefect import get_run_logger
@@ -26,7 +25,7 @@ class ProgressBar:
 
     def __init__(self, title: str) -> None:
         self._title, self._move_at, self._log_at = title, 0.0, time.monotonic() + 30
-        self._artifact: UUID | Any = None
+        self._artifact: Any = None
 
     def __call__(self, done: int, total: int) -> None:
         if done >= total:

@@ -36,7 +36,7 @@ class DaskSettings(Settings):
 def dask_client(settings: DaskSettings) -> Iterator["Client"]:
     from dask.system import CPU_COUNT
     from distributed import Client
-    from distributed.comm import CommClosedError
+    from distributed.comm.core import CommClosedError
 
     if settings.scheduler:
         try:

@@ -84,7 +84,7 @@ def dataset(workspace: Workspace, profile: Profile, scheme: Scheme, cleaned: Dat
         report = build_dataset(scheme, cleaned.path, job.out, profile.datasets, **files, progress=job.progress)
         for split in ("train", "test"):
             tables = read_dataset(job.out / f"{split}.jsonl") if getattr(report, f"{split}_tables") else []
-            rows = [
+            rows: list[dict[str, Any]] = [
                 {"split": split, "table_number": number, "table_name": labelled.table.name}
                 | {"position": position, "column_name": name, "label": label}
                 for number, labelled in enumerate(tables)

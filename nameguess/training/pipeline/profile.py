@@ -51,7 +51,7 @@ class Inputs(Settings):
 
 class Generator(Settings):
     lora: LoraSettings
-    sampling: GeneratorSettings = GeneratorSettings()
+    sampling: GeneratorSettings = GeneratorSettings.model_validate({})
 
 
 class Baseline(Settings):
@@ -88,7 +88,7 @@ class Profile(Settings):
     fetch: FetchSettings = FetchSettings()
     dask: DaskSettings = Field(default_factory=DaskSettings)
     clean: CleanSettings = CleanSettings()
-    openai: AskSettings = AskSettings()
+    openai: AskSettings = AskSettings.model_validate({})
     generator: Generator
     datasets: DatasetSettings = DatasetSettings()
     lora: LoraSettings

@@ -95,9 +95,9 @@ def check_inputs(profile: Profile, flow: str) -> None:
         read_word_pairs(name)
     for base in {profile.lora.base, profile.generator.lora.base} if flow == "pipeline" else ():
         _check_model(base)
-    for url in (profile.openai.url, flow == "pipeline" and baseline and baseline.url):
-        if url and urlsplit(url).hostname == "api.openai.com" and not os.environ.get("OPENAI_API_KEY"):
-            raise NameguessError(f"the profile names {url}: set OPENAI_API_KEY, or unset that url")
+    for endpoint in (profile.openai.url, baseline.url if baseline and flow == "pipeline" else None):
+        if endpoint and urlsplit(endpoint).hostname == "api.openai.com" and not os.environ.get("OPENAI_API_KEY"):
+            raise NameguessError(f"the profile names {endpoint}: set OPENAI_API_KEY, or unset that url")
 
 
 def _check_model(name: str) -> None:

@@ -41,7 +41,11 @@ def compared_systems(
     evaluation = profile.evaluation
     for name, tuned in adapters.items():
         for decoder in evaluation.decoders:
-            settings = {"decoder": decoder, "url": evaluation.vllm_url, "send_values": evaluation.send_values}
+            settings: dict[str, Any] = {
+                "decoder": decoder,
+                "url": evaluation.vllm_url,
+                "send_values": evaluation.send_values,
+            }
             inputs = {"model": tuned, "shipped": workspace.shipped("lookups")}
             yield System(f"{name} + {decoder}", partial(_open_tuned, tuned, **settings), settings, inputs)
     yield default_engine(workspace, "default engine", model)
