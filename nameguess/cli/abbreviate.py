@@ -65,7 +65,7 @@ def command(
         file = Path("-")
     target = Output(format, output, [path for path in (file, *options["corpus"]) if path])
     target.check()
-    texts = [text.encode(errors="replace").decode() for text in full_forms]
+    texts = [text.encode(errors="surrogateescape").decode(errors="replace") for text in full_forms]  # the C locale
     texts += read_full_forms(file, options["encoding"]) if file else []
     entries = abbreviate(texts, progress=True, **options)
     target._send((text := export(entries, format, min_confidence)).encode())

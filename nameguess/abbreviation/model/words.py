@@ -98,7 +98,7 @@ class Cut:
 
     @property
     def number(self) -> Array:
-        return np.cumsum(self.offset == 0, axis=-1)
+        return np.asarray(np.cumsum(self.offset == 0, axis=-1))
 
     @property
     def remaining(self) -> Array:
