@@ -84,6 +84,6 @@ def test_the_glossary_expands_abbreviated_headers(tmp_path):
         "Kept 2 of 3"
         in run("abbreviate", "环境保护", "社会保险", "今天天气很好", "-f", "glossary", "-o", glossary).stderr
     )
-    table.write_text("环保,社保,姓名\n1,2,张三\n", "utf-8")
+    table.write_text("环保,社保缴费基数,姓名\n1,2,张三\n", "utf-8")
     found = records(run("expand", table, "--glossary", glossary, "--engine", "lexicon", "--format", "jsonl"))
-    assert [record["label"] for record in found] == ["环境保护", "社会保险", "姓名"]
+    assert [record["label"] for record in found] == ["环境保护", "社会保险缴费基数", "姓名"]

@@ -94,11 +94,11 @@ class Cut:
     @property
     def place(self) -> Array:
         """Which character of how long a word."""
-        return self.size * 8 + self.offset
+        return np.asarray(self.size * 8 + self.offset)
 
     @property
     def number(self) -> Array:
-        return np.asarray(np.cumsum(self.offset == 0, axis=-1))
+        return np.asarray(self.offset == 0).cumsum(-1)
 
     @property
     def remaining(self) -> Array:
