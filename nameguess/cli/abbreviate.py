@@ -68,7 +68,7 @@ def command(
     texts = [text.encode(errors="surrogateescape").decode(errors="replace") for text in full_forms]  # the C locale
     texts += read_full_forms(file, options["encoding"]) if file else []
     entries = abbreviate(texts, progress=True, **options)
-    target._send((text := export(entries, format, min_confidence)).encode())
+    target.send((text := export(entries, format, min_confidence)).encode())
     if format in ("synonyms", "glossary"):
         written = text.count("\n") - (format == "glossary")
         listed = len({entry.full for entry in entries if entry.full})

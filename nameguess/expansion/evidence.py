@@ -45,7 +45,7 @@ def _repetition(c: Candidates, lexicon: Lexicon, teaching: Teaching, belief: Flo
     pair, short_pair = combined(before, word), combined(short_before, short)
     counts = c.by_word(lambda w: w.isalpha() and len(w) > 1) & c.by_reading(lambda r: r.kind != Kind.UNKNOWN)
     mass = belief[c.path_of_word] * counts
-    chance = np.exp(c.by_word(lambda w: lexicon.ngrams.unigrams[w] if w in lexicon.ngrams.unigrams else -12.0))
+    chance = np.exp(c.by_word(lambda w: lexicon.ngrams.unigrams.get(w, -12.0)))
 
     def elsewhere(term: Indices, spelling: Indices) -> Floats:
         """The belief in each term in other spellings and other columns."""
@@ -57,33 +57,24 @@ def _repetition(c: Candidates, lexicon: Lexicon, teaching: Teaching, belief: Flo
     def found(scopes: Indices, known: list[set[str]]) -> Floats:
         size = len(lemmas)
         keys = [i * size + lemmas[w] for i, ws in enumerate(known) for w in map(lexicon.lemma, ws) if w in lemmas]
-        return np.isin(scopes * size + word, keys) * counts * -np.log(chance) / 8
+        return np.asarray(np.isin(scopes * size + word, keys) * counts * -np.log(chance) / 8)
 
     table_words = np.bincount(c.table_of_word, mass)[c.table_of_word] + 20
     in_values = [set(words(" ".join(column.column.values[:3]))) for column in c.columns]
-    spelled = list(lemmas)
-    _, once, again = np.unique(pair, return_index=True, return_inverse=True)
-    taught_pairs = (
-        np.array([teaching.terms[spelled[a], spelled[b]] for a, b in zip(before[once].tolist(), word[once].tolist())])[
-            again
-        ]
-        if teaching.terms
-        else 0 * word
-    )
-    return {
-        "word in table": c.per_path(
-            np.log1p(0.1 * elsewhere(combined(c.table_of_word, word), short) / table_words / chance)
-        ),
-        "pair in table": c.per_path(np.log1p(3 * elsewhere(combined(c.table_of_word, pair), short_pair)) * ~starts),
-        "word in schema": c.per_path(np.log1p(0.3 * elsewhere(word, short) / (mass.sum() + 200) / chance)),
-        "pair in schema": c.per_path(np.log1p(3 * elsewhere(pair, short_pair)) * ~starts),
-        "word in title": c.per_path(found(c.table_of_word, [set(table.title) for table in c.tables])),
-        "word in values": c.per_path(found(c.column_of_word, in_values)),
-        "word taught": c.per_path(
-            c.by_word(lambda w: np.log1p(teaching.terms[(lexicon.lemma(w),)]) if teaching.terms else 0) * counts
-        ),
-        "pair taught": c.per_path(np.log1p(taught_pairs)),
+    spelled, (_, once, again) = list(lemmas), np.unique(pair, return_index=True, return_inverse=True)
+    distinct_pairs = zip(before[once].tolist(), word[once].tolist(), strict=True)
+    taught_pairs = np.array([teaching.terms.get((spelled[a], spelled[b]), 0) for a, b in distinct_pairs])[again]
+    by_word = {
+        "word in table": np.log1p(0.1 * elsewhere(combined(c.table_of_word, word), short) / table_words / chance),
+        "pair in table": np.log1p(3 * elsewhere(combined(c.table_of_word, pair), short_pair)) * ~starts,
+        "word in schema": np.log1p(0.3 * elsewhere(word, short) / (mass.sum() + 200) / chance),
+        "pair in schema": np.log1p(3 * elsewhere(pair, short_pair)) * ~starts,
+        "word in title": found(c.table_of_word, [set(table.title) for table in c.tables]),
+        "word in values": found(c.column_of_word, in_values),
+        "word taught": np.log1p(c.by_word(lambda w: teaching.terms.get((lexicon.lemma(w),), 0))) * counts,
+        "pair taught": np.log1p(taught_pairs),
     }
+    return {name: c.per_path(values) for name, values in by_word.items()}
 
 
 def _associations(c: Candidates, lexicon: Lexicon, belief: Floats) -> Features:
@@ -91,7 +82,7 @@ def _associations(c: Candidates, lexicon: Lexicon, belief: Floats) -> Features:
     ids, common = lexicon.ngrams.ids, len(lexicon.topics)
     token = c.by_word(lambda w: ids.get(w, common))
     known, token = token < common, token.clip(max=common - 1)
-    kinds = np.array([-1 if (kind := value_kind(column.column)) is None else kind for column in c.columns])
+    kinds = np.array([-1 if (found := value_kind(column.column)) is None else found for column in c.columns])
     kind, last = kinds[c.column_of_word], np.diff(c.path_of_word, append=-1) != 0
     affinity = lexicon.value_affinities[token, last.astype(int), kind] * (known & (kind >= 0))
 

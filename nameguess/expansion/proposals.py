@@ -88,7 +88,7 @@ class Proposer:
 
     def _spelled_out_words(self, names: Iterable[Sequence[str]]) -> dict[str, list[str]]:
         """By initial, the first few long words that a table has in full."""
-        by_initial = defaultdict(list)
+        by_initial: dict[str, list[str]] = defaultdict(list)
         for piece in dict.fromkeys(piece for pieces in names for piece in pieces):
             if len(piece) > 4 and len(by_initial[piece[0]]) < 12 and piece.isalpha() and self._is_word(piece):
                 by_initial[piece[0]].append(self._lexicon.singular(piece))
@@ -116,7 +116,7 @@ class Proposer:
         return self._initials(runs, OWN_PHRASE) | self._initials(((word,) for word in singular), OWN_WORD)
 
     def _initials(self, phrases: Iterable[tuple[str, ...]], promise: float) -> dict[str, list[Reading]]:
-        hints = defaultdict(list)
+        hints: dict[str, list[Reading]] = defaultdict(list)
         for phrase in dict.fromkeys(phrases):
             initials = "".join(word[0] for word in phrase)
             if len(hints[initials]) < 4:

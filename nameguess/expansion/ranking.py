@@ -71,7 +71,7 @@ class Ranker:
 
 @contextmanager
 def without_collection() -> Iterator[None]:
-    """The search makes millions of tuples and no cycle; looking for cycles among them would be a quarter of its time."""
+    """The search makes millions of tuples and no cycle; looking for cycles would be a quarter of its time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,7 @@ _UNSEEN: Row = ({}, 0.0)
 class NGrams:
     """A back-off trigram model. Its rows stay in arrays until they are asked for, so that it loads at once."""
 
-    def __init__(self, tokens: Sequence[str], arrays: Mapping[str, NDArray[np.generic]]) -> None:
+    def __init__(self, tokens: Sequence[str], arrays: Mapping[str, NDArray[Any]]) -> None:
         self.unigrams: dict[str, float] = dict(zip(tokens, arrays["unigrams"].tolist(), strict=True))
         self._tokens = np.array(tokens, dtype=object)
         self.ids = {token: i for i, token in enumerate(tokens)}

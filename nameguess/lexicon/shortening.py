@@ -62,7 +62,7 @@ class Shortening:
 
     def _log_choices(self, place: Place, history: History) -> list[float]:
         rows = [self.weights[feature] for feature in features(place, history) if feature in self.weights]
-        logits = [*map(sum, zip(*rows, strict=True))] or [0.0, 0.0, 0.0]
+        logits: list[float] = [*map(sum, zip(*rows, strict=True))] or [0.0, 0.0, 0.0]
         total = log(sum(map(exp, logits)))
         return [logit - total for logit in logits]
 
@@ -86,7 +86,8 @@ def choices(short: str, word: str) -> list[tuple[Place, History, int]]:
     Each letter is taken as early as possible, but a shared last letter is the word's last: `dept` ends `department`.
     """
     ends_alike = len(short) > 1 and short[-1] == word[-1] and not word.startswith(short)
-    steps, history, done = [], History(), 0
+    steps: list[tuple[Place, History, int]] = []
+    history, done = History(), 0
     for place in _places(word):
         if done == len(short):
             return [*steps, (place, history, STOP)]

@@ -82,7 +82,7 @@ def _pack_weights(model: torch.nn.Module) -> None:
     for layer in model.modules():
         if type(layer) is torch.nn.Linear:
             packed = ops._reorder_linear_weight(layer.weight.detach(), 64)
-            layer.forward = partial(
+            layer.forward = partial(  # type: ignore[method-assign]
                 ops._linear_pointwise, W=packed, B=layer.bias, attr="none", scalars=[], algorithm=""
             )
 

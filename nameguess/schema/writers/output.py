@@ -76,7 +76,7 @@ class Output:
         if self.format == "dbt":
             notes += self._write_dbt(tables)
         else:
-            self._send(render(tables, self.format, self.dialect, self.min_confidence))
+            self.send(render(tables, self.format, self.dialect, self.min_confidence))
         if self.format in SELECTIVE_FORMATS:
             count = left_out((e for table in tables for e in table.columns), self.min_confidence)
             notes.append(left_out_note(count, self.min_confidence))
@@ -113,14 +113,14 @@ class Output:
             _replace_all({path: text.encode() for path, text in merge.files.items()})
             return [*merge.skipped, *(f"Wrote {path}" for path in merge.files)]
         if target and target.is_dir():
-            self._send(
+            self.send(
                 "---\n".join(f"# {path}\n{text.lstrip(chr(0xFEFF))}" for path, text in merge.files.items()).encode()
             )
             return [*merge.skipped, f"Nothing was changed: add --output {target} to merge this into the project."]
-        self._send("".join(merge.files.values()).encode())
+        self.send("".join(merge.files.values()).encode())
         return merge.skipped
 
-    def _send(self, data: bytes) -> None:
+    def send(self, data: bytes) -> None:
         if self.path:
             _replace_all({self.path: data})
         elif self.format == "table":

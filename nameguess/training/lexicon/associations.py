@@ -24,7 +24,7 @@ def value_affinities(columns: Iterable[tuple[Sequence[str], int]], ids: Mapping[
     prior = counts.sum((0, 1)) + 1
     prior /= prior.sum()
     anywhere = _smoothed(counts.sum(1, keepdims=True), prior, 12)
-    return (np.log(_smoothed(counts, anywhere, 10) / prior) * 8).round().astype(np.float16) / 8
+    return np.asarray((np.log(_smoothed(counts, anywhere, 10) / prior) * 8).round() / 8, np.float16)
 
 
 def _smoothed(counts: NDArray[np.float64], prior: NDArray[np.float64], weight: float) -> NDArray[np.float64]:

@@ -167,4 +167,4 @@ def _is_clipped(short: str, word: str, vocabulary: Vocabulary) -> bool:
 
 def _coarse(scores: Sequence[float]) -> NDArray[np.float16]:
     """Eighths are fine enough, and compress to half the size."""
-    return ((np.array(scores) * 8).round() / 8).astype(np.float16)
+    return np.asarray((np.array(scores) * 8).round() / 8, np.float16)

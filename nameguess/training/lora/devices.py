@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import torch
+from torch.multiprocessing.spawn import spawn
 
 from nameguess.training.lora.job import Job
 
@@ -11,7 +12,7 @@ from nameguess.training.lora.job import Job
 def run_on_devices(folder: Path, processes: int) -> None:
     meeting = folder.resolve() / "rendezvous"
     meeting.unlink(missing_ok=True)
-    torch.multiprocessing.spawn(_run, (processes, folder, meeting), processes)
+    spawn(_run, (processes, folder, meeting), processes)
 
 
 def _run(rank: int, processes: int, folder: Path, meeting: Path) -> None:
