@@ -30,7 +30,7 @@ def best_guess(name: str, written: Sequence[Written], tuned: bool, constrained: 
         return as_it_is(name)
     best, *others = (_with_punctuation(name, each.label) for each in written[:5])
     confidence = _calibrated(written) if tuned and constrained else math.exp(written[0].logprob)
-    return Guess(best, confidence if tuned else confidence * UNTUNED, tuple(others))
+    return Guess(best, round(confidence if tuned else confidence * UNTUNED, 3), tuple(others))
 
 
 def _calibrated(written: Sequence[Written]) -> float:

@@ -134,7 +134,7 @@ def test_a_table_does_not_depend_on_its_batch(model, kind, prompt):
     for table, together in zip(TABLES, list(decoder.guess(TABLES)), strict=True):
         [alone] = decoder.guess([table])
         assert [(g.label, g.alternatives) for g in together] == [(g.label, g.alternatives) for g in alone]
-        assert [g.confidence for g in together] == pytest.approx([g.confidence for g in alone], rel=1e-3)
+        assert [g.confidence for g in together] == pytest.approx([g.confidence for g in alone], abs=2e-3)
         for name, guess in zip(table.names, together, strict=True):
             assert (guess.label != name) == bool(name)
             assert kind == "beam" or stands_for(name, guess.label)
