@@ -77,7 +77,8 @@ def _lessons(name: Sequence[str], links: Sequence[Link], lexicon: Lexicon) -> It
                 meaning = (*(word for short, word in group if short and word), *spare)
             else:
                 continue
-            if 0 < len(meaning) <= 6 and not is_word:
+            # For letters that have a usual reading, several other words are a description, not their meaning.
+            if 0 < len(meaning) <= (1 if piece in abbreviations() else 6) and not is_word:
                 yield piece, meaning
             continue
         for start, end in combinations(range(len(group) + 1), 2):

@@ -5,7 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from nameguess.lexicon.chinese.script import has_chinese, name_in_comment
+from nameguess.rules.lookups import abbreviations
 from nameguess.rules.splitting import words
+from nameguess.rules.subsequence import is_subsequence
 from nameguess.schema.comments import written_by_people
 from nameguess.schema.expansion import Guess
 from nameguess.schema.glossary import Entry
@@ -48,8 +50,15 @@ def examples_in(tables: Sequence[Table]) -> Iterator[tuple[str, str]]:
     """The (name, label) pairs that people's comments give."""
     for table in tables:
         for name, comment in [(table.name, table.comment), *((c.name, c.comment) for c in table.columns)]:
-            if written_by_people(comment):
-                yield name, _first_phrase(comment)
+            if written_by_people(comment) and not _only_describes(name, phrase := _first_phrase(comment)):
+                yield name, phrase
+
+
+def _only_describes(name: str, phrase: str) -> bool:
+    """The comment "Units on hand" is about this `qty`: it does not say what `qty` means in other names."""
+    short, full = "".join(words(name)), " ".join(words(phrase))
+    spells = full[:1] == short[:1] and is_subsequence(short, full) and len(words(phrase)) in (1, len(short))
+    return short in abbreviations() and full.isascii() and full not in abbreviations()[short] and not spells
 
 
 def label_in(comment: str) -> str:

@@ -24,8 +24,15 @@ class Aligner:
 
     def align(self, pieces: Sequence[str], words: Sequence[str]) -> list[Link]:
         """The likeliest links, in order. Both arguments are lower case."""
+        return list(self._best(pieces, words)[1])
+
+    def score(self, pieces: Sequence[str], words: Sequence[str]) -> float:
+        """Roughly log P(pieces | words)."""
+        return self._best(pieces, words)[0]
+
+    def _best(self, pieces: Sequence[str], words: Sequence[str]) -> tuple[float, tuple[Link, ...]]:
         if max(len(pieces), len(words)) > LONGEST:
-            return []
+            return _SPARE_WORD * LONGEST, ()
         rests = [(piece[i:], i == 0) for piece in pieces for i in range(len(piece))] + [("", True)]
         best: list[dict[int, tuple[float, tuple[Link, ...]]]] = [{} for _ in rests]
         best[0][0] = 0.0, ()
@@ -38,7 +45,7 @@ class Aligner:
                     reached, count = best[at + len(short)], done + bool(word)
                     if score + cost > reached.get(count, (-inf,))[0]:
                         reached[count] = score + cost, (*links, (short, word))
-        return list(best[-1][len(words)][1])
+        return best[-1][len(words)]
 
     def _links(self, rest: str, whole: bool, word: str) -> Iterator[tuple[str, str, float]]:
         if rest:

@@ -106,8 +106,7 @@ def test_a_failed_run_leaves_the_old_output(run):
 def test_a_reviewed_sheet_is_a_glossary(run):
     assert run("in -o review.csv").stdout == ""
     rows = list(csv.reader(Path("review.csv").read_text().splitlines()))
-    assert rows[1][2] == "zzqx"
-    rows[1][3] = "Shoe Size"
+    next(row for row in rows if row[2] == "zzqx")[3] = "Shoe Size"
     with Path("review.csv").open("w", newline="") as file:
         csv.writer(file).writerows(rows)
     result = run("in --glossary review.csv -f jsonl")

@@ -105,6 +105,13 @@ def test_comments_teach_and_stay():
     assert [(one.label, one.source) for one in found] == [("Kraken code", "comment"), ("Kraken Name", "lexicon")]
 
 
+def test_a_comment_that_describes_does_not_rename_other_columns():
+    described = Column("qty", comment="Units on hand"), Column("cust_id", comment="ID of the buyer")
+    table = Table("cust", (Column("ord_qty"), Column("cust_nm"), *described), comment="People who buy")
+    found = expand_tables([table], EngineOptions("lexicon"))[0].columns
+    assert [one.label for one in found[:2]] == ["Order Quantity", "Customer Name"]
+
+
 def test_a_repeated_name_gets_one_label():
     tables = [Table.from_rows(name, ["crt_dt", "upd_usr", f"{name}_id"]) for name in ("orders", "items", "stores")]
     assert len({table.columns[1].label for table in expand_tables(tables, EngineOptions("lexicon"))}) == 1

@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 import httpx
 import psutil
 import pytest
+import tenacity
 
 from nameguess.store.runs import list_runs
 
@@ -15,6 +16,18 @@ from nameguess.store.runs import list_runs
 def started(platform):
     files = [platform.store.folder / f"prefect/{name}.json" for name in ("server", "worker")]
     return [psutil.Process(json.loads(file.read_text())["pid"]) for file in files]
+
+
+class PatientClient(httpx.Client):
+    """Prefect answers 503 while SQLite is busy, and its own client then tries again."""
+
+    @tenacity.retry(
+        retry=tenacity.retry_if_result(lambda answer: answer.status_code == 503),
+        wait=tenacity.wait_fixed(0.5),
+        stop=tenacity.stop_after_attempt(20),
+    )
+    def send(self, *arguments, **options):
+        return super().send(*arguments, **options)
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +43,7 @@ def api(finished):
         finished.finish(finished.start("infra", "up", "--port", port))
         processes = started(finished)
         login = tuple((finished.store.folder / "prefect/login").read_text().strip().split(":"))
-        with httpx.Client(base_url=f"http://127.0.0.1:{port}/api", auth=login, trust_env=False, timeout=60) as client:
+        with PatientClient(base_url=f"http://127.0.0.1:{port}/api", auth=login, trust_env=False, timeout=60) as client:
             client.deployments = {found["name"]: found for found in client.post("/deployments/filter").json()}
             for deployment in client.deployments.values():  # whatever the time of day, only the tests start runs
                 client.post(f"/deployments/{deployment['id']}/pause_deployment").raise_for_status()

@@ -12,12 +12,13 @@ from nameguess.evaluation.labelled import read_labelled
 from nameguess.rules.automaton import stands_for
 from nameguess.rules.splitting import words
 from nameguess.rules.subsequence import is_subsequence
+from nameguess.schema.table import Table
 from nameguess.training.cleaning.rules import CleanSettings
 from nameguess.training.cleaning.run import clean_corpus
 from nameguess.training.datasets.build import build_dataset
 from nameguess.training.datasets.heuristics import keep_first, remove_duplicates, remove_vowels, shorten_by_rule
 from nameguess.training.datasets.schemes import DatasetSettings
-from nameguess.training.datasets.selection import MOST_REPEATS
+from nameguess.training.datasets.selection import MOST_REPEATS, sample_sources
 from nameguess.training.storage import write_json
 
 ENGLISH = [
@@ -120,8 +121,11 @@ def test_conventional_training_does_not_dwell_on_one_label(make):
     assert max(labels.values()) == MOST_REPEATS
 
 
-def test_a_source_can_be_thinned(make):
-    assert make("pinyin", source_shares={"mixed": 0.5})[2].methods["pinyin"] == pytest.approx(150, abs=45)
+def test_a_source_can_be_thinned():
+    tables = [("big", Table.from_rows("", [f"name {i}"])) for i in range(300)] + [("small", Table("t", ()))]
+    kept = list(sample_sources(tables, {"small": 1, "*": 0.5}))
+    assert len(kept) == pytest.approx(150, abs=30)
+    assert kept[-1].name == "t"
 
 
 def test_a_missing_input_is_named(tmp_path):
