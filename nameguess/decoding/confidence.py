@@ -12,7 +12,7 @@ from nameguess.schema.expansion import Guess
 UNTUNED = 0.2
 """What the probabilities of a model without an adapter are worth: it copies the name, and is sure of its copy."""
 
-_BIAS, _PER_LOG_ODDS, _PER_SHARE = -1.1, 0.37, 2.66
+_BIAS, _PER_LOG_ODDS, _PER_SHARE = -1.29, 0.38, 2.99
 """A logistic fit of AutoBeam's exact match on a sample of the `city` development set."""
 
 _PUNCTUATION = re.compile(r"[^\w\s]")

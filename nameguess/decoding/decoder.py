@@ -9,6 +9,7 @@ import numpy as np
 from nameguess.decoding.batching import run_batched, side_by_side
 from nameguess.decoding.confidence import Written, best_guess
 from nameguess.decoding.guesses import by_table
+from nameguess.decoding.prior import LexiconPrior
 from nameguess.decoding.prompt import NAME_LENGTH, SEPARATOR, Window, one_field, table_windows
 from nameguess.decoding.search import Beam, LabelSearch, Rule, Search, Settings
 from nameguess.decoding.vocabulary import Vocabulary, vocabulary_of
@@ -48,10 +49,15 @@ class AnyText:
 
 class Decoder:
     def __init__(
-        self, model: LanguageModel, kind: str = "autobeam", values: bool = True, settings: Settings | None = None
+        self,
+        model: LanguageModel,
+        kind: str = "autobeam",
+        values: bool = True,
+        settings: Settings | None = None,
+        prior: LexiconPrior | None = None,
     ) -> None:
         """`kind` is greedy, beam or autobeam. Without `values`, the model sees no cell."""
-        self._model, self._values = model, values
+        self._model, self._values, self._prior = model, values, prior
         self._constrained = kind == "autobeam"
         self._settings = settings or (Settings(width=1, top=1) if kind == "greedy" else Settings())
         self._vocabulary = vocabulary_of(model.tokenizer)
@@ -61,6 +67,8 @@ class Decoder:
         tuned = bool(self._model.prompts)
         proposals = self.propose(tables, (range(len(table.columns)) for table in tables))
         for table, written in zip(tables, proposals, strict=True):
+            if self._prior:
+                written = {i: self._prior.reorder(table.columns[i].name, labels) for i, labels in written.items()}
             yield [best_guess(name, written[i], tuned, self._constrained) for i, name in enumerate(table.names)]
 
     def propose(

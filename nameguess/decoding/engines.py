@@ -3,6 +3,8 @@
 from typing import TYPE_CHECKING
 
 from nameguess.decoding.decoder import Decoder
+from nameguess.decoding.prior import LexiconPrior
+from nameguess.lexicon.lexicon import load_lexicon
 from nameguess.models.folder import ModelFolder
 
 if TYPE_CHECKING:
@@ -33,4 +35,8 @@ def open_decoder(
         return Decoder(VllmModel(server, model), decoder or "autobeam", send_values or server.is_local)
     from nameguess.models.local import LocalModel
 
-    return Decoder(LocalModel(ModelFolder.open(model)), decoder or "autobeam")
+    folder, kind = ModelFolder.open(model), decoder or "autobeam"
+    # With the paper's prompt, AutoBeam stays as the paper has it.
+    helped = kind == "autobeam" and folder.prompts == ("scoring",)
+    prior = LexiconPrior(load_lexicon(folder.part("lexicon"))) if helped else None
+    return Decoder(LocalModel(folder), kind, prior=prior)

@@ -6,6 +6,7 @@ from math import log
 
 from nameguess.expansion.fusion import Fusion
 from nameguess.expansion.shortlist import Shortlist
+from nameguess.lexicon.reading import Kind
 from nameguess.models.folder import ModelFolder
 from nameguess.models.prompts import answer, listing_windows, scoring_windows
 from nameguess.models.scoring import Question, Scorer
@@ -14,6 +15,8 @@ from nameguess.schema.table import Table
 CONTENDERS = 6
 MARGIN = log(40)
 """Only candidates this close to the best are worth the model's time."""
+
+_HINTS = (Kind.ACRONYM, Kind.NEARBY, Kind.TAUGHT)
 
 Opinions = dict[int, list[float]]
 """By column position, the model's scores of the first few candidates."""
@@ -58,10 +61,14 @@ def prompt_of(folder: ModelFolder) -> str:
 def features(shortlist: Shortlist, opinion: list[float]) -> list[dict[str, float]]:
     """Of each candidate. One that the model was not asked about gets the lowest of its scores."""
     scores = opinion + [min(opinion, default=0.0)] * (len(shortlist.candidates) - len(opinion))
+    # The model knows nothing of the glossary and few acronyms, so it counts for less where they are in play.
+    hinted = [sum(len(r.words) for r in c.path.readings if r.kind in _HINTS) for c in shortlist.candidates]
     return [
         {
             "lexicon": candidate.score,
             "model": score,
+            "model beside hints": score * any(hinted[: len(opinion)]),
+            "hinted words": hinted[rank],
             "lattice": candidate.path.score,
             "channel": sum(reading.channel for reading in candidate.path.readings),
             "words": len(candidate.path.words),

@@ -1,7 +1,9 @@
 """Load a language model through transformers, on the best device there is."""
 
+import copy
 import os
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
@@ -46,6 +48,11 @@ def load_model(folder: ModelFolder, dtype: torch.dtype | None = None) -> Any:
         except Exception as error:
             raise NameguessError(f"{folder.adapter}: cannot load the adapter: {first_line(error)}") from error
     return model.to(best_device()).eval()
+
+
+def twin(model: Any) -> Any:
+    """The same weights in a model of its own, which may be altered."""
+    return copy.deepcopy(model, {id(held): held for held in chain(model.parameters(), model.buffers())})
 
 
 def _pretrained(kind: Any, name: str, **options: Any) -> Any:

@@ -1,9 +1,8 @@
 """The transformers back end, on CPU or CUDA."""
 
-import copy
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from weakref import WeakKeyDictionary
 
 import torch
@@ -12,7 +11,7 @@ from nameguess.errors import NameguessError
 from nameguess.models import tree_attention
 from nameguess.models.folder import ModelFolder
 from nameguess.models.interface import Choices, Query
-from nameguess.models.loading import load_model, load_tokenizer
+from nameguess.models.loading import load_model, load_tokenizer, twin
 from nameguess.models.tree import TokenTree
 from nameguess.models.tree_attention import Growth, TreeCache
 
@@ -28,8 +27,7 @@ class LocalModel:
         kinds = set(getattr(config, "layer_types", None) or ())
         if not shared.is_backend_compatible() or kinds - {"full_attention", "sliding_attention"}:
             raise NameguessError(f"{folder.base}: its layers cannot share a cache between beams; use --engine vllm")
-        # The same weights under another attention function, which leaves the shared model as it is.
-        self._model = copy.deepcopy(shared, {id(held): held for held in chain(shared.parameters(), shared.buffers())})
+        self._model = twin(shared)
         self._model.set_attn_implementation(tree_attention.NAME)
         if shared.device.type == "cpu" and shared.dtype == torch.bfloat16 and shared.num_parameters() < 10**9:
             _pack_weights(self._model)

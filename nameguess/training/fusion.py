@@ -72,7 +72,9 @@ def fit_fusion(folder: ModelFolder, sets: Sequence[Sequence[LabelledTable]], wit
         judged = [
             [
                 features(shortlist, opinions.get(position, []))
-                for table, opinions in zip(tables, judge.opinions(trial.tables, tables), strict=True)
+                for table, opinions in zip(
+                    tables, judge.opinions(trial.tables, _labelled_only(trial, tables)), strict=True
+                )
                 for position, shortlist in enumerate(table)
             ]
             for trial, tables in zip(trials, ranked, strict=True)
@@ -144,6 +146,12 @@ def _trials(folder: ModelFolder, labelled: Sequence[LabelledTable]) -> list[_Tri
     # A set that labels only some of its columns has chosen them, which would bias confidence.
     complete = sum(map(bool, trials[0].labels)) >= COMPLETE * len(trials[0].labels)
     return [replace(trial, calibrates=complete) for trial in trials if any(trial.labels)]
+
+
+def _labelled_only(trial: _Trial, tables: list[list[Shortlist]]) -> list[list[Shortlist]]:
+    """A column with one candidate costs the judge nothing."""
+    labels = iter(trial.labels)
+    return [[s if next(labels) else Shortlist(s.proposal, s.candidates[:1]) for s in table] for table in tables]
 
 
 def _is_right(path: Path, label: str | None) -> bool:

@@ -17,7 +17,7 @@ from trl.trainer.sft_trainer import SFTTrainer
 from nameguess.errors import NameguessError
 from nameguess.files import replacing
 from nameguess.models.loading import _pretrained, best_device, best_dtype, load_tokenizer
-from nameguess.training.lora.attention import use_plain_attention
+from nameguess.models.plain_attention import use_plain_attention
 from nameguess.training.lora.examples import Pack, Tokenised, pack, tokenise
 from nameguess.training.lora.job import Job
 from nameguess.training.lora.settings import LoraSettings, TrainingReport
