@@ -31,7 +31,8 @@ def _habits(c: Candidates, own: Features, belief: Floats) -> Features:
     plain = overall[c.column_of_path] ** 4 * len(readable) / (len(readable) + 30)
     among_readable = {f"{name} among readable": share * own[name] for name in ("unchanged", "guesses", "joins")}
     in_plain = ("guesses", "mysteries", "clipped", "acronym", "nearby", "tiny name changed")
-    return among_readable | {f"{name} in plain schema": plain * own[name] for name in in_plain}
+    # The share is the same for all of a column's candidates, so it bears on confidence alone.
+    return among_readable | {f"{name} in plain schema": plain * own[name] for name in in_plain} | {"readable": share}
 
 
 def _repetition(c: Candidates, lexicon: Lexicon, teaching: Teaching, belief: Floats) -> Features:

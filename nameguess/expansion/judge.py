@@ -12,8 +12,8 @@ from nameguess.models.prompts import answer, listing_windows, scoring_windows
 from nameguess.models.scoring import Question, Scorer
 from nameguess.schema.table import Table
 
-CONTENDERS = 6
-MARGIN = log(40)
+CONTENDERS = 5
+MARGIN = log(25)
 """Only candidates this close to the best are worth the model's time."""
 
 _HINTS = (Kind.ACRONYM, Kind.NEARBY, Kind.TAUGHT)

@@ -14,7 +14,7 @@ from nameguess.lexicon.lattice import Path
 
 LENGTH = 10
 SIGNALS = ["unknown", "rare", "shortened", "acronym", "clipped", "nearby", "taught", "initials", "usual", "unusual"]
-SIGNALS += ["unchanged", "unchanged among readable", "guesses among readable", "fit"]
+SIGNALS += ["readable", "unchanged", "unchanged among readable", "guesses among readable", "fit"]
 """The features that also say whether the right label is likely to be among the candidates at all."""
 
 
@@ -54,7 +54,7 @@ def signals(candidate: Candidate, share: float) -> dict[str, float]:
     """What the calibration reads."""
     own = dict(zip(SIGNALS, candidate.signals.tolist(), strict=True))
     judged = {"judged": float(candidate.opinion < 0), "surprise": log(1 - candidate.opinion)}
-    return own | judged | {"bias": 1.0, "share": log(share), "lead": -log(1.005 - share)}
+    return own | judged | {"bias": 1.0, "share": log(share), "clear": share**3, "lead": -log(1.005 - share)}
 
 
 def shortlists(candidates: Candidates, features: Features, scores: Floats) -> list[list[Shortlist]]:

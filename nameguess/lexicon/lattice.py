@@ -19,8 +19,8 @@ TAIL = 30
 """Hypotheses beyond the beam, up to this many, go on only with a word that has been seen after theirs."""
 PATHS = 20
 MARGIN = 9.0
-FORMULA = 6.0
-"""A bonus for the likes of `CO2`: the n-grams have only ever seen them in pieces."""
+FORMULA = -5.0
+"""The log-probability of the likes of `CO2`: the n-grams have only ever seen them in pieces."""
 
 
 class Path(NamedTuple):
@@ -127,8 +127,9 @@ class Lattice:
             joined = first + second
             is_acronym = joined in acronyms() and acronyms()[joined].kept
             if is_acronym or (1 < min(len(first), len(second)) < 4 and joined in self.lexicon.ngrams.unigrams):
-                cost = 2 * JOIN if not is_acronym else 0.0 if joined.isalpha() else FORMULA
-                yield start, (self.lexicon.reading(joined, (joined,), Kind.INTACT, 0.0), len(joined), cost, 0.0)
+                reading = self.lexicon.reading(joined, (joined,), Kind.INTACT, 0.0)
+                cost = 2 * JOIN if not is_acronym else 0.0 if joined.isalpha() else FORMULA - reading.unigram
+                yield start, (reading, len(joined), cost, 0.0)
             start += len(first)
 
 
