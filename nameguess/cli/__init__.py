@@ -1,5 +1,7 @@
 """The `nameguess` command. Each subcommand parses, calls the library function of its name, and prints."""
 
+import atexit
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -34,3 +36,6 @@ class Commands(Reporting):
 @click.version_option(package_name="nameguess")
 def main() -> None:
     """Turn abbreviated column names into readable labels."""
+    # The lexicon's caches are millions of objects that live to the end: walking them is a fifth of a command's time.
+    gc.set_threshold(200_000, 50)
+    atexit.register(gc.freeze)

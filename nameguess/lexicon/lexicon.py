@@ -5,18 +5,20 @@ import json
 import zipfile
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from math import inf, log
 from pathlib import Path
+from string import ascii_lowercase
 
 import marisa_trie
 import numpy as np
+from numpy.typing import NDArray
 
 from nameguess.errors import NameguessError, first_line
 from nameguess.lexicon.ngrams import NGrams
 from nameguess.lexicon.reading import Kind, Reading, ReadingMaker
 from nameguess.lexicon.shortening import Shortening
-from nameguess.rules.subsequence import subsequence_pattern
+from nameguess.rules.subsequence import is_subsequence
 
 WORDS, ARRAYS, SHORTS = "words.json.gz", "arrays.npz", "shorts.marisa"
 LONGEST_WORD = 24
@@ -69,19 +71,24 @@ class Lexicon(ReadingMaker):
 
     def unusual_readings(self, short: str) -> list[Reading]:
         """Words that the rules allow for `short`, though they are too rare, or it too odd a form, to be stored."""
-        words = subsequence_pattern(short).findall(self._by_initial.get(short[0], ""))
-        return [self.shortened(short, word, Kind.SHORTENED) for word in words[:UNUSUAL] if word != short]
+        words, letters = self._by_initial[short[0]]
+        wanted = _letter_set(short)
+        fitting = (word for word in words[letters & wanted == wanted] if is_subsequence(short, word))
+        return [self.shortened(short, word, Kind.SHORTENED) for word in islice(fitting, UNUSUAL) if word != short]
 
     def shortened(self, short: str, word: str, kind: Kind) -> Reading:
         return self.reading(short, (word,), kind, log(0.2) + self.shortening.log_probability(short, word))
 
     @cached_property
-    def _by_initial(self) -> dict[str, str]:
-        """The words under each letter, one a line, the most common first."""
-        lines: dict[str, list[str]] = {}
-        for token in self.ngrams.unigrams:
-            lines.setdefault(token[0], []).append(token)
-        return {initial: "\n".join(words) for initial, words in lines.items()}
+    def _by_initial(self) -> dict[str, tuple[NDArray[np.object_], NDArray[np.int64]]]:
+        """The words under each letter, the most common first, each with the set of its letters as bits."""
+        tokens = [token for token in self.ngrams.unigrams if token.isascii()]
+        codes = np.array(tokens, f"S{LONGEST_WORD}").view(np.uint8).reshape(-1, LONGEST_WORD)
+        letters = np.bitwise_or.reduce(np.int64(1) << (codes & 31), axis=1)
+        words = np.array(tokens, dtype=object)
+        return {
+            chr(code): (words[codes[:, 0] == code], letters[codes[:, 0] == code]) for code in ascii_lowercase.encode()
+        }
 
     def _stored_readings(self, short: str) -> list[Reading]:
         """The most promising first."""
@@ -95,6 +102,10 @@ class Lexicon(ReadingMaker):
         )
         # To the n-grams, `max` is `maximum`.
         return [replace(r, words=(short,)) if r.kind == Kind.CLIPPED else r for r in readings]
+
+
+def _letter_set(text: str) -> int:
+    return sum(1 << (ord(letter) & 31) for letter in set(text))
 
 
 def load_lexicon(folder: Path) -> Lexicon:

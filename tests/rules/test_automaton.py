@@ -10,7 +10,7 @@ from pypinyin import Style, pinyin
 
 from nameguess.rules.automaton import Automaton, stands_for
 from nameguess.rules.lookup_table import LookupTable
-from nameguess.rules.subsequence import is_subsequence, subsequence_pattern
+from nameguess.rules.subsequence import is_subsequence
 from nameguess.rules.tokens import TokenAutomaton
 
 PAIRS = [("x", "ab"), ("xa", "bba"), ("#", "na"), ("ax", "n")]
@@ -64,15 +64,12 @@ def test_numbers_agree_with_their_naive_definition():
         assert Automaton(name, table).accepts(label) == expected, (name, label)
 
 
-@pytest.mark.parametrize("same_start", [True, False])
-def test_the_pattern_and_the_function_agree_with_the_naive_subsequence(same_start):
+def test_the_subsequence_rule_agrees_with_its_naive_definition():
     chance = random.Random(0)
     vocabulary = [word for _ in range(200) if (word := text(chance, "ab^]-", 6))]
     for short in filter(None, (text(chance, "ab^]-", 3) for _ in range(100))):
         fitting = [word for word in vocabulary if naive_subsequence(short, word)]
         assert [word for word in vocabulary if is_subsequence(short, word)] == fitting
-        found = subsequence_pattern(short, same_start).findall("\n".join(vocabulary))
-        assert found == [word for word in fitting if word[0] == short[0] or not same_start]
 
 
 @pytest.mark.parametrize(
