@@ -36,7 +36,8 @@ def read_labelled(path: Path) -> list[LabelledTable]:
     try:
         text = path.read_text("utf-8-sig")
         if text.lstrip().startswith("["):
-            records = _benchmark_records(json.loads(text))
+            items = json.loads(text)
+            records = items if all("columns" in item for item in items) else _benchmark_records(items)
         else:
             records = [json.loads(line) for line in text.split("\n") if line.strip()]
         tables = [LabelledTable.from_record(record) for record in records]

@@ -64,6 +64,11 @@ def test_the_benchmark_s_own_format(tmp_path):
     assert json.loads(run(path, "--json").output)["em"] == 100
 
 
+def test_a_json_list_of_tables_is_the_same_set(labelled, tmp_path):
+    (path := tmp_path / "orders.json").write_text(json.dumps([TABLE], indent=2))
+    assert read_labelled(path) == read_labelled(labelled)
+
+
 def test_errors_and_plot(labelled, tmp_path):
     result = run(labelled, "--errors", tmp_path / "errors.csv", "--plot", tmp_path / "plot.png")
     assert result.exit_code == 0

@@ -12,8 +12,8 @@ from nameguess.errors import NameguessError
 from nameguess.evaluation.labelled import LabelledTable
 from nameguess.models.folder import ModelFolder
 from nameguess.models.loading import load_model, load_tokenizer
+from nameguess.models.plain_attention import use_plain_attention
 from nameguess.training.datasets.files import write_dataset
-from nameguess.training.lora.attention import use_plain_attention
 from nameguess.training.lora.examples import Example, pack, table_examples, tokenise
 from nameguess.training.lora.settings import LoraSettings
 from nameguess.training.lora.train import train_adapter, train_on
