@@ -1,22 +1,13 @@
 """The team's own vocabulary: its glossary, and the comments in its schema."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from nameguess.lexicon.chinese.script import has_chinese, name_in_comment
-from nameguess.rules.lookups import abbreviations
+from nameguess.expansion.comments import label_in, lesson_in
 from nameguess.rules.splitting import words
-from nameguess.rules.subsequence import is_subsequence
-from nameguess.schema.comments import written_by_people
 from nameguess.schema.expansion import Guess
 from nameguess.schema.glossary import Entry
 from nameguess.schema.table import Column, Table
-
-LABEL_WORDS = 8
-"""A comment whose first phrase is longer than this describes its column rather than names it."""
-
-_REMARK = re.compile(r"[.;:,]\s|\s[-–—]\s|\s*[(\[\n]|\s\d+\s*[=:]|\.$")
 
 
 class Vocabulary:
@@ -41,7 +32,7 @@ class Vocabulary:
             )
             if entries:
                 return _choose([e for e in entries if e.column == column.name] or entries, guess), "glossary"
-        if label := label_in(column.comment):
+        if column.comment and (label := label_in(column.name, column.comment)):
             return Guess(label, 1.0), "comment"
         return None
 
@@ -50,26 +41,8 @@ def examples_in(tables: Sequence[Table]) -> Iterator[tuple[str, str]]:
     """The (name, label) pairs that people's comments give."""
     for table in tables:
         for name, comment in [(table.name, table.comment), *((c.name, c.comment) for c in table.columns)]:
-            if written_by_people(comment) and not _only_describes(name, phrase := _first_phrase(comment)):
+            if comment and (phrase := lesson_in(name, comment)):
                 yield name, phrase
-
-
-def _only_describes(name: str, phrase: str) -> bool:
-    """The comment "Units on hand" is about this `qty`: it does not say what `qty` means in other names."""
-    short, full = "".join(words(name)), " ".join(words(phrase))
-    spells = full[:1] == short[:1] and is_subsequence(short, full) and len(words(phrase)) in (1, len(short))
-    return short in abbreviations() and full.isascii() and full not in abbreviations()[short] and not spells
-
-
-def label_in(comment: str) -> str:
-    """The name that a person's comment gives, without its remarks; empty if it gives none."""
-    phrase = _first_phrase(comment) if written_by_people(comment) else ""
-    return phrase if 0 < len(words(phrase)) <= LABEL_WORDS else ""
-
-
-def _first_phrase(comment: str) -> str:
-    phrase = _REMARK.split(comment.strip(), maxsplit=1)[0].strip()
-    return name_in_comment(comment) if has_chinese(phrase) else phrase
 
 
 def _choose(entries: Sequence[Entry], guess: Guess) -> Guess:
