@@ -49,6 +49,18 @@ def read_sheet(path: str | PathLike[str], encoding: str | None = None) -> list[E
         return _sheet_labels(*_read_rows(Path(path), encoding))
 
 
+def holds_verdicts(path: Path) -> bool:
+    """Whether a file is a review sheet that someone has worked on."""
+    try:
+        fields, rows = _read_rows(path, None)
+    except UnreadableError:
+        return False
+    try:
+        return "suggested" in fields and any(e.source in ("review", REJECTED) for e in _sheet_labels(fields, rows))
+    except UnreadableError:  # only an edit damages a sheet
+        return True
+
+
 def _verdicts(labels: list[Expansion]) -> Iterator[Entry]:
     """A label that is rejected wherever the sheet has it is rejected for the tables to come, too."""
     standing = {(e.column, e.label) for e in labels if e.source != REJECTED}

@@ -10,6 +10,7 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -166,17 +167,18 @@ def test_a_table_of_420_columns_does_not_overflow_the_prompt(run, tiny_model):
     assert answers(result, "column") == names and all(answers(result, "label"))
 
 
-def test_a_full_disk_keeps_the_old_output(run):
-    Path("out.jsonl").write_text("old")
+@pytest.mark.parametrize("output", ["out.jsonl", "out.xlsx"])
+def test_a_full_disk_keeps_the_old_output(run, output):
+    Path(output).write_text("old")
     done = subprocess.run(
-        [*COMMAND, "in", "--engine", "lexicon", "-o", "out.jsonl"],
+        [*COMMAND, "in", "--engine", "lexicon", "-o", output],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
         env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
         capture_output=True,
         text=True,
     )
-    assert (done.returncode, done.stderr) == (1, "Error: out.jsonl cannot be written: File too large\n")
-    assert (list(Path().glob(".*")), Path("out.jsonl").read_text()) == ([], "old")
+    assert (done.returncode, done.stderr) == (1, f"Error: {output} cannot be written: File too large\n")
+    assert (list(Path().glob(".*")), Path(output).read_text()) == ([], "old")
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
@@ -207,3 +209,19 @@ def test_ctrl_c_keeps_the_old_output(run):
         process.send_signal(signal.SIGINT)
         assert (process.stderr.read().strip(), process.wait()) == (b"Aborted!", 1)
     assert Path("out.jsonl").read_text() == "old"
+
+
+@pytest.mark.parametrize("verdict", ["Client,,", "Customer Name,yes,", "Customer Name,no,", "Customer Name,maybe,"])
+def test_a_sheet_is_replaced_only_until_someone_works_on_it(run, verdict):
+    assert [run("in -o review.csv").exit_code for _ in range(2)] == [0, 0]
+    Path("review.csv").write_text(edited := Path("review.csv").read_text().replace("Customer Name,,", verdict))
+    assert "holds reviewed rows" in run("in -o review.csv").stderr
+    assert Path("review.csv").read_text() == edited
+
+
+def test_a_reviewed_workbook_is_not_replaced(run):
+    run("in -o review.xlsx")
+    book = openpyxl.load_workbook("review.xlsx")
+    book.active["E2"] = "yes"
+    book.save("review.xlsx")
+    assert "holds reviewed rows" in run("in -o review.xlsx").stderr

@@ -10,6 +10,7 @@ from pathlib import Path
 from nameguess.errors import NameguessError, first_line
 from nameguess.files import replacing
 from nameguess.schema.expansion import SURE, ExpandedTable, Expansion
+from nameguess.schema.glossary import holds_verdicts
 from nameguess.schema.readers.folders import PROJECT_FILE, YAML_SUFFIXES, is_dbt_project, project_of_part, walk
 from nameguess.schema.readers.formats import format_of
 from nameguess.schema.readers.text import naming_errors
@@ -91,6 +92,8 @@ class Output:
             _check_writable(path)
             if path.is_file() and any(path.samefile(file) for file in self._input_files()):
                 raise NameguessError(f"{path} is one of the inputs: choose another --output")
+            if path.is_file() and path.suffix.lower() in (".csv", ".xlsx") and holds_verdicts(path):
+                raise NameguessError(f"{path} holds reviewed rows, which would be lost: choose another --output")
 
     def _input_files(self) -> Iterator[Path]:
         for given in self.inputs:

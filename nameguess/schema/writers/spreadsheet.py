@@ -28,7 +28,7 @@ def xlsx_sheet(tables: Sequence[ExpandedTable]) -> bytes:
     rows, file = sheet_rows(tables), io.BytesIO()
     if len(rows) > _EXCEL_ROWS:
         raise NameguessError(f"{len(rows):,} columns do not fit in an Excel sheet: use --format csv")
-    with Workbook(file) as book:
+    with Workbook(file, {"in_memory": True}) as book:
         sheet = book.add_worksheet("Review")
         text, bold = book.add_format({"num_format": "@"}), book.add_format({"bold": True, "bottom": 1})
         for i, field in enumerate(FIELDS):
