@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from nameguess.cli.options import engine_options
-from nameguess.cli.problems import Problems, tell
+from nameguess.cli.printing import print_lines, tell
+from nameguess.cli.problems import Problems
 from nameguess.expansion.engine import EngineOptions
 from nameguess.schema.expansion import SURE
 
@@ -37,7 +38,7 @@ from nameguess.schema.expansion import SURE
 @click.option("--glossary", metavar="FILE", multiple=True, help="Without a sheet: your own labels.")
 @click.option("--no-sample", is_flag=True, help="Without a sheet: use names alone, and no cell values.")
 @engine_options
-def command(options: EngineOptions, glossary: tuple[str, ...], no_sample: bool, **given: Any) -> None:
+def command(options: EngineOptions, no_sample: bool, **given: Any) -> None:
     """Write labels into a database as comments.
 
     DATABASE is a URL or a DuckDB file. The labels come from SHEET, a review sheet from `nameguess expand`, or else
@@ -49,13 +50,9 @@ def command(options: EngineOptions, glossary: tuple[str, ...], no_sample: bool, 
       nameguess apply postgresql://me@localhost/shop review.xlsx --write
     """
     from nameguess.expansion.apply import apply
-    from nameguess.schema.writers.listing import harmless
-    from nameguess.schema.writers.output import show
 
     problems = Problems()
-    applied = apply(
-        **given, **asdict(options), glossary=[*glossary], sample=not no_sample, progress=True, on_error=problems.report
-    )
+    applied = apply(**given, **asdict(options), sample=not no_sample, progress=True, on_error=problems.report)
     lines = (
         f"{'.'.join(change.location)}: {change.comment or '(removed)'}{change.before and f'  (was: {change.before})'}"
         for change in applied.changes
@@ -67,7 +64,7 @@ def command(options: EngineOptions, glossary: tuple[str, ...], no_sample: bool, 
     else:
         notes.append(f"Nothing was changed: --write sets {comments}." if applied.changes else "Nothing to write.")
     try:
-        show("".join(harmless(line) + "\n" for line in lines))
+        print_lines(*lines)
     finally:  # a closed pipe must not hide where the undo script is
         tell(*notes)
     if problems:

@@ -1,6 +1,5 @@
 """`nameguess evaluate`."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 import click
 
 from nameguess.cli.options import engine_options
+from nameguess.cli.printing import print_json, print_lines, print_rows
 from nameguess.errors import NameguessError
 from nameguess.expansion.engine import EngineOptions
 
@@ -38,7 +38,6 @@ def command(
     SET is JSON Lines with one table a line ("columns", "labels", and optionally "table" and "rows"), or one of the
     NameGuess benchmark's eval_*.json files.
     """
-    from nameguess.cli.results import print_rows
     from nameguess.evaluation import reports
     from nameguess.evaluation.evaluate import evaluate
 
@@ -53,10 +52,10 @@ def command(
     results = [evaluate(path, strict=strict, progress=True, **asdict(options)) for path in sets]
     if as_json:
         for result in results:
-            click.echo(json.dumps(reports.as_record(result), ensure_ascii=False))
+            print_json(reports.as_record(result))
     else:
         print_rows([reports.score_row(result) for result in results])
-        click.echo("\nEM of the surest answers, by coverage:")
+        print_lines("", "EM of the surest answers, by coverage:")
         print_rows([reports.coverage_row(result) for result in results])
     if errors:
         reports.write_errors(results, errors)

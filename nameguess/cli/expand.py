@@ -8,7 +8,8 @@ from pathlib import Path
 import click
 
 from nameguess.cli.options import engine_options
-from nameguess.cli.problems import Problems, tell
+from nameguess.cli.printing import tell
+from nameguess.cli.problems import Problems
 from nameguess.errors import NameguessError
 from nameguess.expansion.engine import EngineOptions
 from nameguess.schema.expansion import SURE

@@ -6,6 +6,7 @@ from dataclasses import asdict
 import click
 
 from nameguess.cli.options import engine_options
+from nameguess.cli.printing import print_lines, print_rows
 from nameguess.expansion.engine import EngineOptions
 
 
@@ -14,10 +15,10 @@ from nameguess.expansion.engine import EngineOptions
 @click.option("--table", default="", metavar="NAME", help="The name of the column's table.")
 @click.option("--beside", default="", metavar="A,B,C", help="The table's other columns.")
 @click.option("--value", "values", multiple=True, metavar="TEXT", help="A sample value of the column.")
-@click.option("--glossary", metavar="FILE", help="Your own labels: column,label rows or a review sheet.")
+@click.option("--glossary", metavar="FILE", multiple=True, help="Your own labels: column,label rows or a review sheet.")
 @engine_options
 def command(
-    name: str, table: str, beside: str, values: Sequence[str], glossary: str | None, options: EngineOptions
+    name: str, table: str, beside: str, values: Sequence[str], glossary: Sequence[str], options: EngineOptions
 ) -> None:
     """Show which letters of a name became which words, and the runners-up.
 
@@ -25,17 +26,15 @@ def command(
     Example:
       nameguess explain CUST_ACCT_BAL --table accounts --value 1520.75
     """
-    from nameguess.cli.results import print_rows
     from nameguess.expansion.explain import explain
-    from nameguess.schema.writers.listing import harmless
 
     others = [other.strip() for other in beside.split(",") if other.strip()]
     found = explain(name, table=table, beside=others, values=values, glossary=glossary, **asdict(options))
     best = found.expansion
-    click.echo(harmless(f"{name} → {best.label} (confidence {best.confidence:.2f}, from {best.source})") + "\n")
-    print_rows([{field: harmless(text) for field, text in step._asdict().items()} for step in found.steps])
+    print_lines(f"{name} → {best.label} (confidence {best.confidence:.2f}, from {best.source})", "")
+    print_rows([step._asdict() for step in found.steps])
     if found.runners_up:
-        click.echo("\nRunners-up:")
+        print_lines("", "Runners-up:")
     for label, steps in found.runners_up.items():
         differences = (f"{s.letters or '(nothing)'} → {s.words or '(nothing)'}" for s in steps if s not in found.steps)
-        click.echo(harmless(f"  {label}: {', '.join(differences)}".removesuffix(": ")))
+        print_lines(f"  {label}: {', '.join(differences)}".removesuffix(": "))

@@ -1,13 +1,12 @@
 """`nameguess results`: the platform's runs, scores and published models."""
 
-import json
 from collections.abc import Sequence
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from nameguess.cli.printing import print_json, print_lines, print_rows
 from nameguess.errors import NameguessError
 
 if TYPE_CHECKING:
@@ -90,43 +89,20 @@ def restore(version: str) -> None:
     store = _store()
     with store.lock("promotion"):
         Registry(store).make_current(version)
-    click.echo(f"The current model is {version}.")
-
-
-def print_rows(rows: Sequence[dict[str, Any]]) -> None:
-    """Aligned columns that are never cut, so that ids and paths can be copied."""
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    table = Table(box=None, pad_edge=False)
-    for name in rows[0]:
-        numeric = any(type(row[name]) in (int, float) for row in rows)
-        table.add_column(name.replace("_", " "), justify="right" if numeric else "left")
-    for row in rows:
-        table.add_row(*(Text(_cell(value)) for value in row.values()))
-    Console(width=1000).print(table)
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, datetime):
-        return f"{value:%Y-%m-%d %H:%M}"
-    return "" if value is None else str(value)
+    print_lines(f"The current model is {version}.")
 
 
 def _print(as_json: bool, **sections: Sequence[dict[str, Any]]) -> None:
     if as_json:
-        click.echo(json.dumps(sections, default=str, ensure_ascii=False))
+        print_json(sections)
         return
     for i, (name, rows) in enumerate(sections.items()):
         if i:
-            click.echo()
+            print_lines("")
         if rows:
             print_rows(rows)
         else:
-            click.echo(f"No {name.replace('_', ' ')}.")
+            print_lines(f"No {name.replace('_', ' ')}.")
 
 
 def _store() -> "Store":
