@@ -35,7 +35,7 @@ def apply(
     write: bool = False,
     undo_dir: str | Path = "nameguess-undo",
     min_confidence: float = SURE,
-    glossary: Glossary | list[Glossary] = None,
+    glossary: Glossary = None,
     schemas: Sequence[str] = (),
     tables: Sequence[str] = (),
     sample: bool = True,
@@ -52,14 +52,13 @@ def apply(
     """Plan comments for a database, from a review sheet or else from its own expansion. Only `write` changes it."""
     address = Address.of(database)
     require_comments(dialect_named(address.dialect.name))
-    glossaries = glossary if isinstance(glossary, list) else [glossary]
     reading = ReadOptions(schemas=schemas, tables=tables, sample=sample and not sheet)
     if sheet and glossary:
         raise NameguessError("a sheet already holds the labels: give either a sheet or --glossary")
     if sheet:
         labels = [e for e in read_sheet(sheet, encoding) if _is_wanted(e, reading)]
     else:
-        entries = [entry for given in glossaries for entry in glossary_entries(given, encoding)]
+        entries = glossary_entries(glossary, encoding)
         options = EngineOptions(engine, model, decoder, url, send_values, language)
         labels = _expand(read_database(database, reading, on_error), options, entries, progress)
     # Read again after expanding, which may take long: people may have written comments or changed columns since.

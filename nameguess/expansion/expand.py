@@ -1,9 +1,9 @@
 """Label every column: the team's own words first, and an engine for the rest."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
-from typing import Any
+from typing import Any, TypeAlias
 
 from nameguess.errors import ErrorHandler, fail
 from nameguess.expansion.engine import EngineOptions
@@ -16,7 +16,7 @@ from nameguess.schema.readers import ReadOptions, read_tables
 from nameguess.schema.rejections import without_rejected
 from nameguess.schema.table import Column, Table
 
-Glossary = str | PathLike[str] | dict[str, str] | None
+Glossary: TypeAlias = "str | PathLike[str] | Mapping[str, str] | Sequence[Glossary] | None"
 
 
 def expand(
@@ -40,8 +40,8 @@ def expand(
     """One `Expansion` for each column of `source`, in order.
 
     `source` is a path, a database URL, a list of column names, or a pandas, Polars or Arrow table. `glossary` is a
-    file, or a dictionary from names to labels. The other options are those of `nameguess expand`. An input that
-    cannot be read raises `NameguessError`, unless `on_error` takes it.
+    file, a dictionary from names to labels, or a list of those. The other options are those of `nameguess expand`.
+    An input that cannot be read raises `NameguessError`, unless `on_error` takes it.
     """
     options = EngineOptions(engine, None if model is None else str(model), decoder, url, send_values, language)
     entries = glossary_entries(glossary, encoding)
@@ -50,9 +50,13 @@ def expand(
 
 
 def glossary_entries(glossary: Glossary, encoding: str | None = None) -> list[Entry]:
-    if isinstance(glossary, dict):
-        return [Entry(name, label) for name, label in glossary.items()]
-    return [] if glossary is None else read_glossary(glossary, encoding)
+    if isinstance(glossary, str | PathLike):
+        return read_glossary(glossary, encoding)
+    if isinstance(glossary, Mapping):  # as in a file, an entry without a label is passed over; pandas gives it NaN
+        return [
+            Entry(str(name), text.strip()) for name, text in glossary.items() if isinstance(text, str) and text.strip()
+        ]
+    return [entry for each in glossary or () for entry in glossary_entries(each, encoding)]
 
 
 def expand_tables(
@@ -75,7 +79,9 @@ def expand_tables(
             table.name, position, column.name, guess.label, guess.confidence, guess.alternatives, source, location
         )
 
-    guesses: Iterable[list[Guess]] = open_engine(options, examples).guess(tables)
+    engine, filled = open_engine(options, examples), [table for table in tables if table.columns]
+    answers = engine.guess(filled) if filled else iter(())
+    guesses: Iterable[list[Guess]] = (next(answers) if table.columns else [] for table in tables)
     if progress:
         guesses = tracked(guesses, [len(table.columns) for table in tables], "Expanding", "columns")
     expanded = []

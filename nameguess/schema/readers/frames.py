@@ -24,7 +24,8 @@ def with_names(frame: Any, names: Sequence[str]) -> Any:
     """A frame of the same kind with new column names. The given one is not changed."""
     match _library(frame):
         case "pandas":
-            return frame.set_axis(names, axis="columns")
+            kept = [old if str(old) == new else new for old, new in zip(frame.columns, names, strict=True)]
+            return frame.set_axis(kept, axis="columns")  # the name 2020 stays a number
         case "polars":
             return frame.rename(dict(zip(frame.collect_schema().names(), names, strict=True)))
         case _:

@@ -1,0 +1,26 @@
+import pandas as pd
+import pytest
+
+import nameguess
+from nameguess import Table
+
+
+def test_glossaries_are_files_and_dictionaries_whose_gaps_are_passed_over(tmp_path):
+    (tmp_path / "terms.csv").write_text("column,label\nwdg,Widget\n")
+    glossary = [tmp_path / "terms.csv", {"krk": "Kraken", "cust_id": " ", "ord_dt": float("nan"), "zip_cd": None}]
+    found = nameguess.expand(["wdg", "krk", "cust_id", "ord_dt", "zip_cd"], engine="lexicon", glossary=glossary)
+    assert [e.label for e in found] == ["Widget", "Kraken", "Customer ID", "Order Date", "ZIP Code"]
+
+
+@pytest.mark.parametrize("headers", [[[]], [[], ["cust_id"], []]])
+def test_tables_without_columns_give_no_labels(headers):
+    found = nameguess.expand([Table.from_rows(f"t{i}", names) for i, names in enumerate(headers)], engine="lexicon")
+    assert [e.column for e in found] == [name for names in headers for name in names]
+
+
+def test_a_name_that_is_no_text_keeps_its_type():
+    names = [2020, pd.Timestamp("2024-01-31")]
+    frame = nameguess.rename(
+        pd.DataFrame([[1, 2, 3]], columns=["bal", *names]), engine="lexicon", glossary={"bal": "Balance"}
+    )
+    assert list(frame.columns) == ["Balance", *names]
