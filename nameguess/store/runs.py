@@ -1,5 +1,6 @@
 """Record what each run did, and read it back."""
 
+import glob
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -60,9 +61,10 @@ def commit_stage(store: Store, run: str, stage: StageRecord, rows: Path, *, reus
             [stage.id, stage.name, stage.label, settings, inputs, stage.digest, report],
         ).fetchall()
         for table in STAGE_TABLES if is_new else ():
-            if files := sorted(map(str, (rows / table).glob("*.parquet"))):
+            if files := sorted(glob.escape(str(file)) for file in (rows / table).glob("*.parquet")):
                 connection.execute(
-                    f"INSERT INTO {table} BY NAME SELECT ? AS stage, * FROM read_parquet(?, union_by_name = true)",
+                    f"INSERT INTO {table} BY NAME SELECT ? AS stage, * "
+                    "FROM read_parquet(?, union_by_name = true, hive_partitioning = false)",
                     [stage.id, files],
                 )
         connection.execute("INSERT OR IGNORE INTO run_stages VALUES (?, ?, ?, ?)", [run, stage.id, reused, _now()])

@@ -1,6 +1,7 @@
 import errno
 import os
 from concurrent.futures import ThreadPoolExecutor
+from shutil import copytree
 from uuid import uuid4
 
 import pytest
@@ -88,3 +89,18 @@ def test_a_full_disk_is_named_and_the_next_run_finds_the_checkpoint(store):
         Workspace(store, "first").complete(Stage("train", "", build))
     assert Workspace(store, "second").complete(Stage("train", "", build)).report == {"resumed": True}
     assert not [*store.folder.rglob("checkpoint")]
+
+
+@pytest.mark.parametrize("name", ["env=prod", "word=x", "runs[2]", "run*", "it's 模型 100%"])
+def test_the_working_folder_may_have_any_name(tmp_path, name):
+    rows = [{"word": "number", "short": "#"}]
+
+    def build(job):
+        job.keep("lookups", rows)
+        copytree(tmp_path / name, tmp_path / "runs2")  # which a name matches if it is taken for a pattern
+        next(tmp_path.glob("runs2/**/*.parquet")).write_text("not ours")
+        return {"kept": job.kept("lookups", "all")}
+
+    store = Store(tmp_path / name)
+    assert Workspace(store, "run").complete(Stage("lookup", "", build)).report["kept"] == rows
+    assert store.query("SELECT word, short FROM lookups") == rows

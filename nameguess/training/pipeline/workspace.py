@@ -49,7 +49,7 @@ class Job:
 
     def kept(self, table: str, part: str) -> list[Row]:
         path = self._part(table, part)
-        return pq.read_table(path).to_pylist() if path.exists() else []
+        return pq.read_table(path, partitioning=None).to_pylist() if path.exists() else []
 
     def _part(self, table: str, part: str) -> Path:
         return self.folder / "rows" / table / f"{part}.parquet"
