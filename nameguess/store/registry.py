@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from nameguess.errors import NameguessError
+from nameguess.files import ASSETS
 from nameguess.models.folder import ModelFolder
 from nameguess.store.database import Store
 
@@ -26,8 +27,8 @@ class Registry:
         return {f"v{number}": ModelFolder.open(self.folder / f"v{number}") for number in numbers}
 
     def current(self) -> str:
-        link = self.folder / "current"
-        return link.resolve().name if link.exists() else SHIPPED
+        target = (self.folder / "current").resolve()
+        return target.name if target.exists() and target.parent == self.folder.resolve() else SHIPPED
 
     def path(self, version: str) -> Path | None:
         """`None` for the shipped model."""
@@ -59,11 +60,8 @@ class Registry:
                 raise NameguessError(f"there is no model {version!r}: choose from {', '.join(known)}")
             self.folder.mkdir(exist_ok=True)
             link, draft = self.folder / "current", self.folder / ".current"
-            if version == SHIPPED:
-                link.unlink(missing_ok=True)
-            else:
-                draft.unlink(missing_ok=True)
-                draft.symlink_to(version, target_is_directory=True)
-                draft.replace(link)
+            draft.unlink(missing_ok=True)
+            draft.symlink_to(ASSETS if version == SHIPPED else version, target_is_directory=True)
+            draft.replace(link)
             with (self.folder / "history.txt").open("a", encoding="utf-8") as history:
                 history.write(f"{version}\n")

@@ -89,6 +89,8 @@ def test_a_model_is_promoted_only_if_it_is_no_worse_and_can_be_rolled_back(store
     assert "choose from shipped, v1" in results("restore", "../v1")
     results("restore", "shipped")
     assert current() == "shipped"
+    assert ModelFolder.open(store.folder / "models/current") == ModelFolder.open()  # jobs that name the link go on
+    assert (offer(61), current()) == ("v5", "v5")
 
 
 def test_a_store_that_another_program_holds_is_named_and_then_used(store, results):
