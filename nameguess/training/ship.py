@@ -1,5 +1,6 @@
 """Make a published model the one that ships in the package: `python -m nameguess.training.ship FOLDER`."""
 
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +21,8 @@ def ship(model: ModelFolder, assets: Path = ASSETS) -> None:
     """Copy its parts. The adapter is stored in 16 bits, and the record loses the path of the data."""
     if model.path == ASSETS or not model.adapter or not (model.path / FUSION).exists():
         raise NameguessError("give a model folder that the pipeline has published, such as runs/models/v1")
+    if Path(model.base).is_absolute():
+        raise NameguessError(f"it was tuned from the folder {model.base}, which users lack: tune a model from the Hub")
     for part in ("lexicon", "chinese"):
         if (model.path / part).exists():
             shutil.copytree(model.path / part, assets / part, dirs_exist_ok=True)
@@ -38,7 +41,7 @@ def _without(value: Any, data: str) -> Any:
         return {key: _without(item, data) for key, item in value.items()}
     if isinstance(value, list):
         return [_without(item, data) for item in value]
-    return "{data}" + value.removeprefix(data) if isinstance(value, str) and value.startswith(data) else value
+    return re.sub(rf"^{re.escape(data.rstrip('/'))}(/$|(?=/)|$)", "{data}", value) if isinstance(value, str) else value
 
 
 @click.command()
