@@ -13,7 +13,7 @@ def read_word_pairs(path: Location) -> list[tuple[str, str]]:
     """(short form, word) for each occurrence, from a `.textproto` or `.textproto.gz` file or a folder of them."""
     pairs = []
     for file in files_under(path):
-        if file.name.endswith((".textproto", ".textproto.gz")):
+        if file.name.lower().endswith((".textproto", ".textproto.gz")):
             try:
                 with reading(file.url, "infer") as stream:
                     pairs += [(short.decode(), word.decode()) for word, short in _PAIR.findall(stream.read())]

@@ -20,11 +20,12 @@ def pairs(tmp_path):
     return tmp_path / "pairs"
 
 
-def test_word_pairs_come_from_a_file_or_a_folder(pairs):
-    file = pairs / "dev.textproto.gz"
+@pytest.mark.parametrize("name", ["dev.textproto.gz", "DEV.TEXTPROTO.GZ"])
+def test_word_pairs_come_from_a_file_or_a_folder(pairs, name):
+    file = (pairs / "dev.textproto.gz").rename(pairs / name)
     assert read_word_pairs(pairs) == read_word_pairs(file) == PAIRS
     file.write_bytes(file.read_bytes()[:30])
-    with pytest.raises(NameguessError, match=r"dev\.textproto\.gz: cannot read"):
+    with pytest.raises(NameguessError, match=f"{name}: cannot read"):
         read_word_pairs(pairs)
 
 
