@@ -5,6 +5,7 @@ from pathlib import Path
 
 from nameguess.catalog.settings import CatalogSettings
 from nameguess.errors import NameguessError
+from nameguess.training.abbreviation.checks import check_files
 from nameguess.training.abbreviation.settings import STAGES, DictionarySettings
 from nameguess.training.pipeline.loading import load_settings
 from nameguess.training.pipeline.profile import Profile, check_forced
@@ -27,7 +28,9 @@ def load_catalog(profile: str, settings: Sequence[str]) -> CatalogSettings:
 def load_dictionary(profile: str, settings: Sequence[str], force: Sequence[str]) -> DictionarySettings:
     if unknown := [stage for stage in force if stage.partition(":")[0] not in STAGES]:
         raise NameguessError(f"cannot force {unknown[0]!r}: the stages are {', '.join(STAGES)}")
-    return load_settings(DictionarySettings, _path(profile), settings)
+    loaded = load_settings(DictionarySettings, _path(profile), settings)
+    check_files(loaded)
+    return loaded
 
 
 def _path(profile: str) -> Path:

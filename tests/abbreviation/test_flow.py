@@ -16,6 +16,7 @@ from nameguess.training.abbreviation.settings import DictionarySettings
 from nameguess.training.pipeline.workspace import Workspace
 
 PROJECT = Path(__file__).parents[2]
+TRAIN = "examples/dictionary/train.txt"
 
 
 def test_the_flow_trains_measures_and_exports(runs):
@@ -67,7 +68,17 @@ def test_pairs_are_read_with_or_without_tags(tmp_path):
 
 @pytest.mark.parametrize(
     ("settings", "force", "cause"),
-    [(["train=gone"], [], "gone does not exist"), (["folds=1"], [], "2 or more"), ([], ["lora"], "cannot force")],
+    [
+        (["train=gone"], [], "gone does not exist"),
+        (["folds=1"], [], "2 or more"),
+        ([], ["lora"], "cannot force"),
+        (["full_forms=examples"], [], "Is a directory"),
+        ([f"full_forms={os.devnull}"], [], "the list is empty"),
+        (["train=examples/dictionary/test.txt"], [], "needs 20 pairs"),
+        ([f"train={TRAIN}", "test=Makefile"], [], "Makefile, line"),
+        ([f"train={TRAIN}", f"test={TRAIN}"], [], "held out"),
+        ([f"train={TRAIN}", "folds=100"], [], "too few pairs for 100 folds"),
+    ],
 )
 def test_wrong_settings_are_refused_before_the_flow_starts(monkeypatch, settings, force, cause):
     monkeypatch.chdir(PROJECT)

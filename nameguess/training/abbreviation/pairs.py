@@ -11,6 +11,7 @@ from nameguess.errors import NameguessError
 from nameguess.schema.readers.text import read_text
 
 WRITTEN = Path(__file__).with_name("written.txt")
+FEWEST_PAIRS = 20
 
 _LINE = re.compile(r"\s*([^\s:：]+)\s*[:：](.*\S)\s*")
 _TAGS_AND_SPACES = re.compile(r"/[A-Za-z]+(?!\S)|\s")
@@ -44,9 +45,14 @@ def read_pairs(path: Path) -> list[Pair]:
         elif line.strip() and not line.startswith("#"):
             raise NameguessError(f"{path}, line {number}: write the abbreviation, a colon and the full form")
     pairs = [pair for pair in pairs if not problem_with(pair.full)]
-    if not any(pair.kept for pair in pairs):
+    if not usable(pairs):
         raise NameguessError(f"{path}: it has no Chinese full form with an abbreviation")
     return pairs
+
+
+def usable(pairs: list[Pair]) -> int:
+    """How many the model can learn to write."""
+    return sum(bool(pair.kept) for pair in pairs)
 
 
 def split(pairs: list[Pair], folds: int, fold: int) -> tuple[list[Pair], list[Pair]]:

@@ -17,7 +17,6 @@ from nameguess.abbreviation.model.model import Model, Proposal
 from nameguess.abbreviation.model.phrases import Phrases, batches
 from nameguess.abbreviation.phrase import problem_with
 from nameguess.abbreviation.search.factors import Observer
-from nameguess.errors import NameguessError
 from nameguess.training.abbreviation.evidence import fit_evidence
 from nameguess.training.abbreviation.listwise import fit_listwise
 from nameguess.training.abbreviation.network import train_network
@@ -25,7 +24,6 @@ from nameguess.training.abbreviation.pairs import WRITTEN, Pair, read_pairs, spl
 from nameguess.training.abbreviation.settings import Training
 from nameguess.training.settings import Progress, ignore
 
-FEWEST_PAIRS = 20
 _PLAIN_SHARE = 0.03
 """Of the pairs, for each length of plain word."""
 
@@ -41,8 +39,6 @@ class Lesson:
 
 def train(pairs: list[Pair], settings: Training, observer: Observer | None, progress: Progress = ignore) -> Abbreviator:
     """With nothing to search, the weights of the evidence are the shipped ones."""
-    if (usable := sum(bool(pair.kept) for pair in pairs)) < FEWEST_PAIRS:
-        raise NameguessError(f"training needs {FEWEST_PAIRS} pairs with an abbreviation, and there are {usable}")
     steps = settings.folds + settings.networks
     if settings.written:
         given = {pair.full for pair in pairs}
