@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 from uuid import uuid4
 
-from nameguess.catalog.settings import CatalogSettings, Source
+from nameguess.catalog.settings import OPTIONS, CatalogSettings, Source
 from nameguess.errors import NameguessError
 from nameguess.expansion.engine import EngineOptions
 from nameguess.expansion.engines import Examples
@@ -20,9 +20,9 @@ from nameguess.schema.sql.urls import redact
 from nameguess.schema.table import Table
 from nameguess.store.catalog import Place, fingerprints, replace_columns
 from nameguess.store.database import Row
-from nameguess.training.pipeline.cluster import dask_client
+from nameguess.training.cluster import dask_client
 from nameguess.training.pipeline.workspace import Workspace
-from nameguess.training.settings import Progress, digest, ignore
+from nameguess.training.settings import Progress, digest, ignore, naming_settings, with_settings
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def scan(workspace: Workspace, settings: CatalogSettings, source: Source, progre
     model = [data.digest for data in workspace.model(options.model or "").values()]
     method = digest(asdict(options) | {"model": model or options.model}, glossary, workspace.shipped().digest)
 
-    with store.lock(f"catalog-{digest(source.name)}"):
+    with store.lock(f"catalog-{digest(source.name)}"), naming_settings(OPTIONS):
         tables, problems = _read(source)
         known, due, present = fingerprints(store, source.name), [], set[Place]()
         for table, columns in _fingerprinted(tables, method):
@@ -83,7 +83,7 @@ def _read(source: Source) -> tuple[list[Table], list[str]]:
         tables = read_tables(address, source.read_options(), errors.append)
     except NameguessError as error:
         errors.append(error)
-    return tables, [redact(str(error), address) for error in errors]
+    return tables, [with_settings(redact(str(error), address), OPTIONS) for error in errors]
 
 
 def _fingerprinted(tables: Sequence[Table], method: str) -> Iterator[tuple[Table, list[tuple[Place, str]]]]:

@@ -10,8 +10,11 @@ from nameguess.errors import NameguessError
 from nameguess.expansion.engine import EngineOptions
 from nameguess.schema.readers.options import ReadOptions
 from nameguess.schema.sql.dialects import dialect_named
-from nameguess.training.pipeline.cluster import DaskSettings
-from nameguess.training.settings import Settings
+from nameguess.training.cluster import DaskSettings
+from nameguess.training.settings import Settings, naming_settings
+
+OPTIONS = {name: name for name in ("engine", "model", "decoder", "url", "encoding", "dialect")}
+"""The options of `nameguess expand` that errors name. Each is a setting of the same name."""
 
 
 class Source(Settings):
@@ -64,7 +67,8 @@ class CatalogSettings(Settings):
             raise ValueError("sources: two have the same name")
         if self.glossary and not Path(self.glossary).is_file():
             raise ValueError(f"glossary: {self.glossary} is not a file")
-        self.engine_options()
+        with naming_settings(OPTIONS):
+            self.engine_options()
         return self
 
     def engine_options(self) -> EngineOptions:

@@ -1,10 +1,14 @@
 """What all stages share: the kind of their settings, of their reports and of their progress callback."""
 
 import hashlib
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
+
+from nameguess.errors import NameguessError
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
@@ -19,6 +23,20 @@ class Settings(BaseModel):
 
 class Report(BaseModel):
     model_config = ConfigDict(frozen=True)
+
+
+@contextmanager
+def naming_settings(by_option: Mapping[str, str]) -> Iterator[None]:
+    """The library's errors advise on the command's options, such as `--url`. A flow has settings in their place."""
+    try:
+        yield
+    except NameguessError as error:
+        error.args = (with_settings(str(error), by_option),)
+        raise
+
+
+def with_settings(message: str, by_option: Mapping[str, str]) -> str:
+    return re.sub(r"(?<!\S)--(\w+)", lambda m: f"`{by_option[m[1]]}`" if m[1] in by_option else m[0], message)
 
 
 def ignore(done: int, total: int) -> None:

@@ -4,10 +4,12 @@ from distributed import LocalCluster
 
 from nameguess.catalog.scanning import scan
 from nameguess.catalog.settings import CatalogSettings
+from nameguess.errors import NameguessError
 from nameguess.expansion.apply import apply
 from nameguess.store.catalog import changed_in, needing_review
 from nameguess.store.database import Store
 from nameguess.training.pipeline.workspace import Workspace
+from tests.models.loopback import failure, serving
 
 
 @pytest.fixture(scope="module")
@@ -97,3 +99,13 @@ def test_columns_that_share_a_name_are_both_kept(shop, tmp_path):
     assert (shop.scan(path).new, shop.scan(path).unchanged) == (2, 2)
     path.write_text("amt\n")
     assert (shop.scan(path).removed, len(shop.labels())) == (1, 1)
+
+
+def test_problems_name_the_settings_and_not_the_command_s_options(shop, tmp_path):
+    with pytest.raises(NameguessError, match="`decoder` works with `engine`"):
+        shop.scan(decoder="beam")
+    (path := tmp_path / "t.csv").write_bytes(bytes(range(256)))
+    assert shop.scan(path).problems[0].endswith("`encoding`")
+    shop.settings["engine"] = "openai"
+    with serving(lambda request: failure(404)) as server, pytest.raises(NameguessError, match="check `url`"):
+        shop.scan(url=server.url)

@@ -10,13 +10,15 @@ import pytest
 from flows.settings import PROFILES
 from nameguess.errors import NameguessError
 from nameguess.store.database import Store
-from nameguess.training.pipeline.cluster import DaskSettings, dask_client
+from nameguess.training.cluster import DaskSettings, dask_client
+from nameguess.training.pipeline import preparing
 from nameguess.training.pipeline.fingerprints import Data
 from nameguess.training.pipeline.loading import load_settings
 from nameguess.training.pipeline.preparing import fetch
 from nameguess.training.pipeline.profile import Profile
+from nameguess.training.pipeline.scoring import score
 from nameguess.training.pipeline.sources import Sources, read_sets
-from nameguess.training.pipeline.systems import serve_adapter
+from nameguess.training.pipeline.systems import compared_systems, serve_adapter
 from nameguess.training.pipeline.workspace import Workspace
 from tests.models.loopback import Response, dead_url, failure, scripted, serving
 
@@ -54,3 +56,21 @@ def test_a_scheduler_that_does_not_answer_is_named():
         settings = DaskSettings(scheduler=url.removeprefix("http://"))
         with pytest.raises(NameguessError, match="no Dask scheduler answers"), dask_client(settings):
             pass
+
+
+@pytest.mark.parametrize("setting", ["openai.url", "evaluation.vllm_url", "evaluation.baseline.url"])
+def test_a_wrong_server_is_blamed_on_its_setting(tmp_path, monkeypatch, setting):
+    monkeypatch.setattr(preparing, "corpus_words", lambda cleaned: ["number"])
+    work = Workspace(Store(tmp_path), "run")
+    data = work.data(PROFILES.parents[1] / "examples/demo/labelled/test.jsonl")
+    with serving(lambda request: failure(404)) as server:
+        profile = load_settings(Profile, PROFILES / "demo.toml", [f"{setting}={server.url}"])
+        tuned, *_, baseline = compared_systems(work, profile, {"rule": data}, data)
+        stages = {
+            "openai.url": preparing.lookup(work, profile, data),
+            "evaluation.vllm_url": score(tuned, "test", data),
+            "evaluation.baseline.url": score(baseline, "test", data),
+        }
+        with pytest.raises(NameguessError, match=f"check `{setting}`") as raised:
+            work.complete(stages[setting])
+    assert "--" not in str(raised.value)

@@ -24,6 +24,9 @@ def runs(monkeypatch, tmp_path):
     [
         ("pipeline --set lora.rnak=4", "lora.rnak: no such setting"),
         ("pipeline --set lora.rank=0", "lora.rank: Input should be greater than 0"),
+        ("pipeline --set inputs.corpus=[exports]", "inputs.corpus: write a list"),
+        ("dictionary --set corpus=news", "corpus: write a list"),
+        ("dictionary --set name=2025", "name: write text"),
         ("pipeline --set lora.rank", "write KEY=VALUE"),
         ("pipeline --set data=nowhere", "no such file"),
         ("pipeline --set base=./no/model", "not a model's folder"),

@@ -16,6 +16,7 @@ from nameguess.training.cleaning.cleaned import FORMAT, SCHEMA, TABLES
 from nameguess.training.cleaning.rules import CleanSettings
 from nameguess.training.cleaning.shards import is_corpus_file, plan_shards
 from nameguess.training.cleaning.worker import CORRUPT, NAMED_CORRUPT, clean_shard
+from nameguess.training.cluster import SchedulerLost
 from nameguess.training.settings import Progress, Report, digest, ignore
 from nameguess.training.storage import File, Location, absolute, exists, files_under, join, reading, writing
 
@@ -91,7 +92,7 @@ def _clean_shards(
         raise NameguessError("one shard keeps killing its worker: give workers more memory and run again") from error
     except Exception as error:
         if isinstance(error, OSError | CancelledError) or client.status != "running":
-            raise NameguessError("lost the Dask scheduler: start it, and run again to resume") from error
+            raise SchedulerLost from error
         raise
     finally:
         for future in sizes:

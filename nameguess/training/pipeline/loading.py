@@ -13,6 +13,12 @@ from nameguess.training.settings import Settings
 
 Kind = TypeVar("Kind", bound=Settings)
 
+_PLAINLY = {
+    "extra_forbidden": "no such setting",
+    "tuple_type": 'write a list, as in ["one", "two"]; in a shell, put the whole setting in single quotes',
+    "string_type": "write text, in double quotes",
+}
+
 
 def load_settings(kind: type[Kind], path: Path, overrides: Sequence[str] = ()) -> Kind:
     """In any text, `{data}` stands for the setting `data`."""
@@ -65,5 +71,5 @@ def _filled(value: Any, data: object) -> Any:
 
 
 def _problem(error: Any) -> str:
-    message = "no such setting" if error["type"] == "extra_forbidden" else error["msg"].removeprefix("Value error, ")
+    message = _PLAINLY.get(error["type"], error["msg"].removeprefix("Value error, "))
     return ": ".join(filter(None, [".".join(map(str, error["loc"])), message]))

@@ -5,16 +5,17 @@ from typing import Any
 
 from nameguess.training.cleaning.cleaned import TABLES, corpus_headers, corpus_words, read_cleaned
 from nameguess.training.cleaning.run import clean_corpus
+from nameguess.training.cluster import dask_client
 from nameguess.training.datasets.build import build_dataset
 from nameguess.training.datasets.files import read_dataset
 from nameguess.training.datasets.schemes import Scheme
 from nameguess.training.fetch import fetch_city, fetch_gittables, fetch_word_pairs
 from nameguess.training.lookup import build_lookup, read_lookup
-from nameguess.training.pipeline.cluster import dask_client
 from nameguess.training.pipeline.fingerprints import Data
 from nameguess.training.pipeline.profile import CITY, GITTABLES, WIKIPEDIA, Profile
 from nameguess.training.pipeline.sources import read_lists, read_sets
 from nameguess.training.pipeline.workspace import Job, Stage, Workspace
+from nameguess.training.settings import naming_settings
 from nameguess.training.storage import exists, join, locate
 from nameguess.training.translation import translate_headers
 from nameguess.training.word_pairs import read_word_pairs
@@ -127,7 +128,7 @@ def chinese(workspace: Workspace, profile: Profile, cleaned: Data, labelled: dic
 
 def _ask(workspace: Workspace, profile: Profile, job: Job, ask: Callable[..., Any], items: list[str]) -> dict[str, Any]:
     """All runs share the answers and take turns at asking, so that nothing is paid for twice."""
-    with workspace.store.lock("answers"):
+    with workspace.store.lock("answers"), naming_settings({"url": "openai.url", "model": "openai.model"}):
         answers = workspace.store.folder / "answers"
         return dict(ask(items, job.out / ENTRIES, answers, profile.openai, job.progress).model_dump())
 

@@ -13,11 +13,11 @@ from nameguess.errors import NameguessError
 from nameguess.models.folder import DEFAULT_BASE
 from nameguess.training.asking import AskSettings
 from nameguess.training.cleaning.rules import CleanSettings
+from nameguess.training.cluster import DaskSettings
 from nameguess.training.datasets.schemes import DatasetSettings, Scheme
 from nameguess.training.fetch import FetchSettings, Url
 from nameguess.training.generator import GeneratorSettings
 from nameguess.training.lora.settings import LoraSettings
-from nameguess.training.pipeline.cluster import DaskSettings
 from nameguess.training.settings import Settings
 
 STAGES = (

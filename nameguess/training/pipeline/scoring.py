@@ -13,13 +13,15 @@ from nameguess.training.pipeline.fingerprints import Data
 from nameguess.training.pipeline.sources import read_sets
 from nameguess.training.pipeline.systems import System
 from nameguess.training.pipeline.workspace import Job, Stage
+from nameguess.training.settings import naming_settings
 
 
 def score(system: System, test_name: str, test: Data) -> Stage:
     strict = all(is_benchmark(Path(location)) for location in test.locations)  # as `nameguess evaluate` decides
 
     def build(job: Job) -> dict[str, Any]:
-        scores = asdict(summarise([_from_row(row, strict) for row in _decode(system, test, job)]))
+        with naming_settings(system.options):
+            scores = asdict(summarise([_from_row(row, strict) for row in _decode(system, test, job)]))
         job.keep("scores", [{"test_set": test_name, "system": system.name, **scores}])
         return scores
 

@@ -1,7 +1,7 @@
 """The systems that are scored: tuned decoders, the default engine and the few-shot baseline."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -26,6 +26,8 @@ class System:
     inputs: dict[str, Data]
     batch: int | None = 32
     """How many tables are decoded between two saves; `None` for a whole set, which is then one schema."""
+    options: dict[str, str] = field(default_factory=dict)
+    """The settings that stand for the options which its errors name."""
 
 
 def default_engine(workspace: Workspace, name: str, model: Data | None) -> System:
@@ -47,7 +49,8 @@ def compared_systems(
                 "send_values": evaluation.send_values,
             }
             inputs = {"model": tuned, "shipped": workspace.shipped("lookups")}
-            yield System(f"{name} + {decoder}", partial(_open_tuned, tuned, **settings), settings, inputs)
+            opener, options = partial(_open_tuned, tuned, **settings), {"url": "evaluation.vllm_url", "model": "base"}
+            yield System(f"{name} + {decoder}", opener, settings, inputs, options=options)
     yield default_engine(workspace, "default engine", model)
     if evaluation.baseline:
         yield _few_shot(workspace, profile, evaluation.baseline)
@@ -81,7 +84,8 @@ def _few_shot(workspace: Workspace, profile: Profile, baseline: Baseline) -> Sys
     send_values = profile.evaluation.send_values
     if baseline.url:
         remote = partial(open_decoder, "openai", baseline.model, None, baseline.url, send_values, first_reply=True)
-        return System("few-shot", remote, baseline.model_dump() | {"send_values": send_values}, {})
+        options = {name: f"evaluation.baseline.{name}" for name in Baseline.model_fields}
+        return System("few-shot", remote, baseline.model_dump() | {"send_values": send_values}, {}, options=options)
     model = baseline.model or profile.lora.base
     inputs = workspace.model(model)
     return System("few-shot", lambda: FewShot(_LocalChat(model), first_reply=True), {"model": model}, inputs)

@@ -141,7 +141,7 @@ def test_a_scheduler_that_goes_away_is_one_line(corpus, unbroken, dask_client, t
     with (
         LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **options) as doomed,
         Client(doomed.scheduler_address, timeout=1, set_as_default=False) as client,
-        pytest.raises(NameguessError, match="lost the Dask scheduler"),
+        pytest.raises(ConnectionError, match="lost the Dask scheduler"),  # which a flow retries
     ):
         clean_corpus([corpus], tmp_path, SETTINGS, client, lambda *_: doomed.close())
     assert clean_corpus([corpus], tmp_path, SETTINGS, dask_client) == unbroken[0]

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 class SchedulerLost(NameguessError, ConnectionError):
     """Worth a retry, since a scheduler may be restarting."""
 
+    def __str__(self) -> str:
+        return "lost the Dask scheduler: start it, and run again to go on"
+
 
 class DaskSettings(Settings):
     scheduler: str | None = Field(
@@ -62,7 +65,7 @@ def dask_client(settings: DaskSettings) -> Iterator["Client"]:
             yield client
         except (CommClosedError, CancelledError) as error:
             logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # closing logs a traceback
-            raise SchedulerLost("the Dask scheduler went away: start it, and run again to go on") from error
+            raise SchedulerLost from error
 
 
 def _ignore_interrupts() -> None:
