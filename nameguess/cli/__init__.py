@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from nameguess.errors import NameguessError
+from nameguess.schema.sql.urls import redact
 
 COMMANDS = ["expand", "explain", "apply", "evaluate", "results", "abbreviate"]
 
@@ -19,7 +20,10 @@ class Reporting(click.Group):
         try:
             return super().invoke(ctx)
         except NameguessError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(redact(str(error))) from error
+        except click.UsageError as error:  # it repeats arguments, which may be URLs
+            error.message = redact(error.message)
+            raise
 
 
 class Commands(Reporting):

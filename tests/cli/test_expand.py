@@ -10,6 +10,7 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+import duckdb
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -225,3 +226,21 @@ def test_a_reviewed_workbook_is_not_replaced(run):
     book.active["E2"] = "yes"
     book.save("review.xlsx")
     assert "holds reviewed rows" in run("in -o review.xlsx").stderr
+
+
+@pytest.mark.parametrize("secret", ["postgresql://me:hunter2@127.0.0.1/shop", "host=127.0.0.1 password='hunter2 b'"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "expand in --glossary @",
+        "expand in -o gone/@",
+        "apply shop.duckdb @",
+        "apply a b @",
+        "explain a --engine @",
+        "@",
+    ],
+)
+def test_a_password_in_the_wrong_place_is_not_shown(run, line, secret):
+    duckdb.connect("shop.duckdb").close()
+    result = CliRunner().invoke(main, [word.replace("@", secret) for word in line.split()])
+    assert result.exit_code and "Error" in result.stderr and "hunter2" not in result.output

@@ -14,7 +14,7 @@ from nameguess.schema.readers.formats import SCHEMA_FORMATS, read_file, read_pip
 from nameguess.schema.readers.limits import within_limits
 from nameguess.schema.readers.options import ReadOptions
 from nameguess.schema.readers.text import UnreadableError, naming_errors
-from nameguess.schema.sql.urls import is_url, redact
+from nameguess.schema.sql.urls import is_url
 from nameguess.schema.table import Table
 
 Source = str | os.PathLike[str]
@@ -34,7 +34,7 @@ def read_sources(sources: Sequence[Source], options: ReadOptions, on_error: Erro
     found: list[tuple[_Input, Table]] = []
     for given in _inputs(sources, on_error):
         try:
-            with naming_errors("standard input" if given.source == "-" else redact(str(given.source))):
+            with naming_errors("standard input" if given.source == "-" else given.source):
                 found += [(given, within_limits(table)) for table in _read(given, options, on_error)]
         except NameguessError as error:
             on_error(error)

@@ -11,6 +11,7 @@ from typing import IO
 import chardet
 
 from nameguess.errors import NameguessError, first_line
+from nameguess.schema.sql.urls import redact
 
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "gb18030")
 """What detection chooses among. A header is too short to tell more of them apart."""
@@ -27,11 +28,11 @@ class UnreadableError(NameguessError):
 
 @contextmanager
 def naming_errors(name: object) -> Iterator[None]:
-    """Turn whatever is wrong with a file into one line that names it."""
+    """Turn whatever is wrong with a file into one line that names it. The name may be a URL in the wrong place."""
     try:
         yield
     except (UnreadableError, OSError, EOFError, zlib.error) as error:
-        raise NameguessError(f"{name}: {first_line(error)}") from error
+        raise NameguessError(f"{redact(str(name))}: {first_line(error)}") from error
 
 
 @dataclass(frozen=True)

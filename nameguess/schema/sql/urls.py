@@ -11,6 +11,7 @@ _PARAMETER = re.compile(
 )
 # Up to the last @, or all of a "port" that is no number: there the host was forgotten.
 _PASSWORD = re.compile(r"(:/+[^:/@\[\s]*(?:@[^:/@\s]*(?=:.*@))?:)(\S*(?=@)|.*?(?=@)|(?!\d+\b)[^/\s]+)")
+_KEYWORD = re.compile(r"(?i)((?:^|\s)(?:password|pwd)\s*=\s*)('(?:[^'\\]|\\.)*'|\S+)")  # libpq's `host=db password=x`
 _ODBC_PASSWORD = re.compile(r"(?i)(?:pwd|password)=\{?([^;}]*)")
 
 
@@ -22,7 +23,9 @@ def redact(text: str, url: str = "") -> str:
     """`text` without the secrets of any URL in it, nor those of `url` wherever it repeats them."""
     for secret in sorted(_secrets(url), key=len, reverse=True):
         text = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", HIDDEN, text)
-    return _PASSWORD.sub(rf"\1{HIDDEN}", _PARAMETER.sub(rf"\1{HIDDEN}", text))
+    for pattern in (_PARAMETER, _PASSWORD, _KEYWORD):
+        text = pattern.sub(rf"\1{HIDDEN}", text)
+    return text
 
 
 def _secrets(url: str) -> set[str]:
