@@ -90,7 +90,9 @@ def _read(head: Head, separator: str) -> _Reading:
 
 
 def _parse(text: str, separator: str) -> Iterator[list[str]]:
-    reader, line = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True), 1
+    spaced = bool(re.match(rf'[^\r\n]*[^"\r\n]"{re.escape(separator)} +"[^"]', text[:10_000]))  # "id", "name"
+    lines, line = io.StringIO(text, newline=""), 1
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True)
     try:
         for row in reader:
             yield row

@@ -53,6 +53,8 @@ def grid_table(name: str, rows: Sequence[Row], header_index: int) -> Table:
 def _is_sparse(row: Row, width: int) -> bool:
     """Like a title, a row of group headings or a note such as `Exported:,2024-01-31`, above a wider table."""
     count = filled(row)
+    if row[0].startswith("#") and len(row) > 1 and _split_prose(row):  # a comment
+        return True
     if width == 2:
         return count == 1 and bool(row[0].strip())
     return 2 * count <= width or (count < width and (_split_prose(row) or (count == 2 and ":" in row[0])))

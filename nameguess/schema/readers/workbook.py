@@ -2,9 +2,11 @@
 
 import datetime
 import io
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import redirect_stdout
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
@@ -30,19 +32,33 @@ HEAD_CELLS = 200_000
 MAX_CELLS = 20_000_000
 MAX_STRINGS = 5_000_000
 _HELD_TAGS = 500_000
+_COVER_TITLE = re.compile(
+    r"(?i)(cover|title)( ?(page|sheet))?|notes?|read ?me|about|info(rmation)?|instructions|contents|封面|目录|\w*说明"
+)
 _TOO_LARGE = "the workbook is too large ({}): save its sheets as CSV"
 
 
 def read_workbook(name: str, path: Path) -> list[Table]:
-    """One table for each sheet that is not empty."""
-    sheets = read_sheets(path, whole=False)
-    tables = []
-    for title, rows in sheets.items():
-        if (header_index := find_header(rows)) is not None:
-            tables.append(grid_table(name if len(sheets) == 1 else f"{name}.{title}", rows, header_index))
-    if not tables:
+    """One table for each sheet that holds one. A cover or a page of notes counts only if there is nothing else."""
+    sheets = [
+        grid_table(title, rows, header_index)
+        for title, rows in read_sheets(path, whole=False).items()
+        if (header_index := find_header(rows)) is not None
+    ]
+    if not sheets:
         raise UnreadableError("the workbook is empty")
-    return tables
+    tables = [sheet for sheet in sheets if not _is_cover(sheet)] or sheets
+    return [replace(table, name=name if len(tables) == 1 else f"{name}.{table.name}") for table in tables]
+
+
+def _is_cover(sheet: Table) -> bool:
+    """Lines of text, or pairs such as `Author:`, `Ann`."""
+    first, *others = (name.strip() for name in sheet.names)
+    if others:
+        return len(others) == 1 and first.endswith((":", "："))
+    if _COVER_TITLE.fullmatch(sheet.name.strip()):
+        return not re.fullmatch(r"\w+_\w+|[a-z]\w*", first, re.ASCII)  # unless it is written as column names are
+    return len(first.split()) > 2 and all(len(line.split()) > 2 for (line,) in sheet.rows)
 
 
 def read_sheets(path: Path, whole: bool = True) -> dict[str, list[list[str]]]:

@@ -34,6 +34,8 @@ def read(tmp_path):
         *(title + CLEAN for title in ("Orders\n", "Orders,,\n,,\n", "Orders, by month\n\n", ",Orders,\n", "\n" * 99)),
         "Orders\nExported:,2024-01-31\n\n" + CLEAN,
         "Orders, by month\n" + CLEAN.replace(",", ";"),
+        "# Orders\n# by day, shop, and town\n" + CLEAN,
+        '"ord_id", "cust_nm", "amt"\n1, "Ann", 2.5\n2, "Bob", 7\n',
         "sep=;\n" + CLEAN.replace(",", ";"),
         CLEAN.rstrip(),
     ],
@@ -48,6 +50,8 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(read, saved):
     ("text", "names"),
     [
         ("a,b,c", ["a", "b", "c"]),
+        ("# id, name\n1, Ann\n2, Bob\n", ["# id", " name"]),
+        ("#,name\nx,Ann\n", ["#", "name"]),
         ("a;b;c\n", ["a", "b", "c"]),
         ("id,id,,ID\n", ["id", "id", "", "ID"]),
         (",name\n0,Ann\n1,Bob\n", ["", "name"]),

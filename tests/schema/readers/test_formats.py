@@ -113,3 +113,34 @@ def test_a_bad_file_is_named_with_its_cause(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(NameguessError, match=f"{name}: .*{cause}"):
         read_tables(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("title", "rows"),
+    [
+        ("Sheet2", [["Exported from the ERP"]]),
+        ("Sheet2", [["Sales by region, 2024"], [], ["All figures are in euros."]]),
+        ("Cover", [["Sales"], ["2024"]]),
+        ("Read me", [["Notes"], ["Ask Ann"]]),
+        ("Sheet2", [["Sales report"], [], ["Author:", "Ann"], ["Date:", "2024-01-31"]]),
+        ("填表说明", [["请勿修改表头"]]),
+    ],
+)
+def test_a_cover_is_no_table_unless_it_is_alone(tmp_path, title, rows):
+    [table] = read_tables(write_book(tmp_path / "hr.xlsx", **{title: rows, "Staff": [["emp_nm", "sal"]]}))
+    assert (table.name, table.names) == ("hr", ["emp_nm", "sal"])
+    assert len(read_tables(write_book(tmp_path / "alone.xlsx", **{title: rows}))) == 1
+
+
+@pytest.mark.parametrize(
+    ("title", "rows"),
+    [
+        ("Ids", [["cust_id"]]),
+        ("Units", [["No of units"], [12]]),
+        ("Notes", [["NOTE_TXT"], ["Call back on Monday"]]),
+        ("Notes", [["Id", "Note text"], [1, "Call back on Monday"]]),
+    ],
+)
+def test_a_narrow_table_is_no_cover(tmp_path, title, rows):
+    tables = read_tables(write_book(tmp_path / "hr.xlsx", **{title: rows, "Staff": [["emp_nm", "sal"]]}))
+    assert (tables[0].name, tables[0].names) == (f"hr.{title}", rows[0])
