@@ -1,6 +1,7 @@
 """Hand one file to the reader of its format. Each reader is imported when a file needs it."""
 
 import gzip
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -27,7 +28,14 @@ FORMATS = {
 SCHEMA_FORMATS = ("database", "ddl", "dbt")
 """Formats that name their own tables and schemas."""
 
-_START = 16
+_START, _PIPE_START = 16, 4096
+_SQL = re.compile(
+    rb"""(?ix) (?:(?:\#|rem\b|prompt\b).*\n\s*+)*  # the remarks of BigQuery, MySQL and SQL*Plus
+    (?: --+[\s\w] | /\* | use\ \[ | set\ \w+\ (?:on|off)\b
+      | (?:create|drop)\s+(?:\w+\s+){0,4}(?:table|view|schema|database|type|sequence|extension)\s
+      | (?:begin(?:\ transaction)? | (?:use|pragma)\ [^\s,;]+ | set\ \w+\s*(?:=|to\s)[^;\n]*);\s )"""
+)
+"""How scripts start, and headers such as `create date,use case` do not."""
 
 
 def format_of(path: Path) -> str | None:
@@ -52,14 +60,18 @@ def read_file(path: Path, options: ReadOptions, on_error: ErrorHandler) -> tuple
 
 def read_pipe(name: str, stream: IO[bytes], options: ReadOptions, on_error: ErrorHandler) -> list[Table]:
     """Read a stream that has no extension and cannot be rewound."""
-    start = stream.read(_START)
-    kind = _format_by_content(start) or ("ddl" if options.dialect and _starts_like_sql(start) else None)
+    start = stream.read(_PIPE_START)
+    kind = _format_by_content(start[:_START]) or ("ddl" if _starts_like_sql(start) else None)
     if kind is None:
         return [_read_text(name, None, stream, start, options)]
     with tempfile.TemporaryDirectory() as folder:
         with (path := Path(folder, name)).open("wb") as copy:
             copy.write(start)
             shutil.copyfileobj(stream, copy)
+        if kind == "ddl":
+            from nameguess.schema.sql.ddl import read_ddl
+
+            return read_ddl(path, options, on_error, shown=name)
         return _read_by_path(name, kind, path, options, on_error)
 
 
@@ -68,7 +80,8 @@ def _unzipped(path: Path) -> Path:
 
 
 def _starts_like_sql(start: bytes) -> bool:
-    return start.lstrip().lower().startswith((b"--", b"/*", b"create ", b"set ", b"use ", b"drop "))
+    """SQL's keywords are ASCII, which UTF-16 only pads with zeros."""
+    return bool(_SQL.match(start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n")))
 
 
 def _format_by_content(start: bytes, path: Path | None = None) -> str | None:
@@ -76,6 +89,8 @@ def _format_by_content(start: bytes, path: Path | None = None) -> str | None:
         raise UnreadableError("the file is empty")
     if start.startswith(b"SQLite format 3\0") or (start[8:12] == b"DUCK" and b"\0" in start[12:]):
         return "database"
+    if start.startswith(b"PGDMP\1"):
+        raise UnreadableError("this is a pg_dump archive: pg_restore --schema-only -f - prints its SQL")
     if start.startswith(b"PAR1\x15"):
         return "parquet"
     if path is None or format_of(path) or path.suffix.lower() == ".xls":  # other programs use these containers too

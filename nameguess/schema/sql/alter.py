@@ -1,11 +1,13 @@
-"""Read the statements that change a table after its creation: ALTER, comments and rows."""
+"""Read the statements that change a table after its creation: ALTER, DROP, comments and rows."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 from nameguess.schema.sql.catalog import Catalog, Draft
 from nameguess.schema.sql.columns import comment_in, is_constraint, read_column
 from nameguess.schema.sql.create import add_entries
+from nameguess.schema.sql.names import Name
 from nameguess.schema.sql.tokens import STRING, Phrase
 
 _TABLES = ("TABLE", "VIEW", "MATERIALIZED VIEW", "FOREIGN TABLE")
@@ -27,14 +29,52 @@ def alter_table(statement: Phrase, catalog: Catalog) -> None:
         carried = "ADD" if verb == "ADD" and statement.dialect.name in ("tsql", "snowflake") else ""
         verb = clause.take("ADD", "DROP", "MODIFY", "CHANGE", "ALTER", "RENAME TO", "RENAME") or carried
         if verb == "RENAME TO":
-            name = clause.name()[-1]
-            catalog.remove(draft)
-            draft.written, draft.stored = (*draft.written[:-1], name.text), (*draft.stored[:-1], clause.stored(name))
-            catalog.put(draft)
+            _move(draft, clause, catalog)
+        elif not verb and clause.take("SET SCHEMA"):
+            _move(draft, clause, catalog, kept=1)
         elif verb:
             _alter_column(verb, clause, draft, catalog)
         else:
             draft.comment = comment_in(clause) or draft.comment
+
+
+def rename_tables(statement: Phrase, catalog: Catalog) -> None:
+    pairs = Phrase.of(statement.sql[len("RENAME") :], statement.dialect)  # to sqlglot, all that is one string
+    pairs.take("TABLE")
+    for clause in pairs.clauses():
+        if (draft := catalog.find(clause, clause.name())) and clause.take("TO"):
+            _move(draft, clause, catalog)
+
+
+def sp_rename(statement: Phrase, catalog: Catalog) -> None:
+    """SQL Server's `EXEC sp_rename 'dbo.orders.old', 'new', 'COLUMN'`, as the ALTER TABLE that it amounts to."""
+    dialect = statement.dialect
+    old, new, *kind = (token.text for token in statement.tokens if token.key == STRING)
+    name = [dialect.quote(part.text) for part in Phrase.of(old, dialect).name()]
+    column = name.pop() if "".join(kind).upper() == "COLUMN" and len(name) > 1 else ""
+    alter_table(Phrase.of(f"ALTER TABLE {'.'.join(name)} RENAME {column} TO {dialect.quote(new)}", dialect), catalog)
+
+
+def drop_tables(statement: Phrase, catalog: Catalog) -> None:
+    statement.take("DROP")
+    statement.take(*_TABLES)
+    statement.take("IF EXISTS")
+    for clause in statement.clauses():
+        if not clause.take("#"):  # SQL Server's temporary tables
+            catalog.drop(clause, clause.name())
+
+
+def _move(draft: Draft, clause: Phrase, catalog: Catalog, kept: int = 0) -> None:
+    """The name that comes next replaces the end of the table's own, but for its `kept` last parts."""
+    name = clause.name()
+
+    def moved(old: Name, new: Iterable[str]) -> Name:
+        return (*old[: -len(name) - kept], *new, *old[len(old) - kept :])
+
+    catalog.remove(draft)
+    draft.written = moved(draft.written, (part.text for part in name))
+    draft.stored = moved(draft.stored, map(clause.stored, name))
+    catalog.put(draft)
 
 
 def _alter_column(verb: str, clause: Phrase, draft: Draft, catalog: Catalog) -> None:
@@ -46,13 +86,15 @@ def _alter_column(verb: str, clause: Phrase, draft: Draft, catalog: Catalog) -> 
     if is_constraint(clause) or not clause.peek().is_name:
         return
     start, name = clause.at, clause.stored(clause.word())
-    if not (old := draft.columns.get(draft.key(name))):
+    if not draft.column(name):
         return
+    old, *fields = draft.column(name)
     if verb == "DROP":
         draft.swap(name, [])
     elif verb == "RENAME" and clause.take("TO"):
         new = read_column(clause)[0]
-        draft.swap(name, [replace(old, name=new.name, sql_name=new.sql_name)])
+        moved = (replace(f, name=new.name + f.name[len(old.name) :], path=(new.name, *f.path[1:])) for f in fields)
+        draft.swap(name, [replace(old, name=new.name, sql_name=new.sql_name), *moved])
     elif clause.dialect.name != "mysql":
         draft.change(name, comment=comment_in(clause) or old.comment)
     elif verb == "ALTER":  # its default has changed, so the definition that was read may not be restated

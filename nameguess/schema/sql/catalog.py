@@ -19,46 +19,58 @@ class Draft:
     dialect: Dialect
     kind: str = "table"
     comment: str = ""
-    columns: dict[Name, Column] = field(default_factory=dict)
-    rows: list[dict[Name, str]] = field(default_factory=list)
+    _slots: list[list[Column]] = field(default_factory=list)
+    """Each column, followed by its nested fields. A dropped column leaves its slot empty, so that none ever moves."""
+    _places: dict[Name, int] = field(default_factory=dict)
+    _rows: list[dict[int, str]] = field(default_factory=list)
 
-    def key(self, name: str) -> Name:
-        return _key((name,), self.dialect)
+    @property
+    def columns(self) -> list[Column]:
+        return [column for slot in self._slots for column in slot]
+
+    def column(self, name: str) -> list[Column]:
+        """A column and its fields; nothing if there is no such column."""
+        place = self._places.get(self._key(name))
+        return [] if place is None else self._slots[place]
 
     def add(self, columns: Iterable[Column]) -> None:
-        self.columns.update(self._keyed(columns))
+        """Each field comes after its column. A name that is there already is defined anew, in its old place."""
+        place = -1
+        for column in columns:
+            if column.path:
+                self._slots[place].append(column)
+            else:
+                place = self._places.setdefault(self._key(column.sql_name or column.name), len(self._slots))
+                self._slots[place : place + 1] = [[column]]
 
     def change(self, name: str, /, **fields: Any) -> None:
-        if (key := self.key(name)) in self.columns:
-            self.columns[key] = replace(self.columns[key], **fields)
+        if slot := self.column(name):
+            slot[0] = replace(slot[0], **fields)
 
     def swap(self, name: str, columns: Sequence[Column]) -> None:
-        """Put `columns` in the place of a column and its fields."""
-        key, new = self.key(name), self._keyed(columns)
-        if new.keys() == {key}:
-            self.columns.update(new)
-            return
-        entries = list(self.columns.items())
-        start = end = list(self.columns).index(key)
-        while end < len(entries) and entries[end][0][:1] == key:
-            end += 1
-        self.columns = dict([*entries[:start], *new.items(), *entries[end:]])
-
-    def _keyed(self, columns: Iterable[Column]) -> dict[Name, Column]:
-        return {_key(c.path or (c.sql_name or c.name,), self.dialect): c for c in columns}
+        """Put another column and its fields, or nothing, in the place of one."""
+        place = self._places.pop(self._key(name))
+        self._slots[place] = []
+        if columns:
+            self._places.setdefault(self._key(columns[0].sql_name or columns[0].name), place)
+            self.add(columns)
 
     def add_row(self, names: Sequence[str], cells: Sequence[str]) -> None:
-        keys = [*map(self.key, names)] or [key for key in self.columns if len(key) == 1]
-        if len(keys) == len(cells) and len(self.rows) < SAMPLE_ROWS:
-            self.rows.append(dict(zip(keys, map(cell_text, cells), strict=True)))
+        places = [self._places.get(self._key(name), -1) for name in names] or sorted(self._places.values())
+        if len(places) == len(cells) and len(self._rows) < SAMPLE_ROWS:
+            self._rows.append(dict(zip(places, map(cell_text, cells), strict=True)))
 
     def table(self) -> Table:
         columns = tuple(
-            replace(column, values=tuple(row.get(key, "") for row in self.rows)) if self.rows else column
-            for key, column in self.columns.items()
+            replace(c, values=tuple("" if c.path else row.get(place, "") for row in self._rows)) if self._rows else c
+            for place, slot in enumerate(self._slots)
+            for c in slot
         )
         *namespace, name = self.written
         return Table(name, columns, tuple(namespace), self.comment, self.dialect.name, self.kind, self.stored)
+
+    def _key(self, name: str) -> Name:
+        return _key((name,), self.dialect)
 
 
 class Catalog:
@@ -86,6 +98,11 @@ class Catalog:
         key = _table_key(draft.stored, self.dialect)
         del self.drafts[key]
         self._names.remove(key)
+
+    def drop(self, phrase: Phrase, name: list[Token]) -> None:
+        """Only the table of exactly that name, since a dump drops each table before it has made it."""
+        if draft := self.drafts.get(_table_key(self.qualify(phrase, name)[1], self.dialect)):
+            self.remove(draft)
 
     def find(self, phrase: Phrase, name: list[Token]) -> Draft | None:
         """The table of that name, or the only one that it could mean with more or fewer qualifiers."""

@@ -63,7 +63,7 @@ def _borrowed(phrase: Phrase, catalog: Catalog) -> list[Column]:
     if not (source := catalog.find(phrase, name)):
         raise ValueError(f"it takes its columns from {name[-1].text}, which this file does not define before it")
     copies_comments = phrase.dialect.name in ("mysql", "snowflake", "bigquery")
-    return [column if copies_comments else replace(column, comment="") for column in source.columns.values()]
+    return [column if copies_comments else replace(column, comment="") for column in source.columns]
 
 
 def _selected(query: Phrase, catalog: Catalog) -> Iterator[Column]:

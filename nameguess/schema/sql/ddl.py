@@ -8,7 +8,16 @@ from pathlib import Path
 from nameguess.errors import ErrorHandler, NameguessError, fail
 from nameguess.schema.readers.options import ReadOptions
 from nameguess.schema.readers.text import decode, naming_errors, read_whole
-from nameguess.schema.sql.alter import add_rows, alter_table, comment_on, extended_property, use
+from nameguess.schema.sql.alter import (
+    add_rows,
+    alter_table,
+    comment_on,
+    drop_tables,
+    extended_property,
+    rename_tables,
+    sp_rename,
+    use,
+)
 from nameguess.schema.sql.catalog import Catalog
 from nameguess.schema.sql.create import create_table
 from nameguess.schema.sql.dialects import DIALECTS, STANDARD, Dialect, dialect_named
@@ -30,17 +39,27 @@ _SIGNS = {
 _READERS = {
     r"CREATE\s+(?:(?:ALGORITHM|DEFINER)\s*=\s*\S+\s+|(?!ON\s|AS\s|FOR\s)\w+\s+){0,7}?(?:TABLE|VIEW)\b": create_table,
     r"ALTER\s+(?:\w+\s+)?(?:TABLE|VIEW)\b": alter_table,
+    r"DROP\s+(?:MATERIALIZED\s+|FOREIGN\s+)?(?:TABLE|VIEW)\b": drop_tables,
+    r"RENAME\s+TABLE\b": rename_tables,
     r"COMMENT\s+(?:IF\s+EXISTS\s+)?ON\s+(?:COLUMN|(?:MATERIALIZED\s+|FOREIGN\s+)?(?:TABLE|VIEW))\b": comment_on,
     r"EXEC(?:UTE)?\s+[\w.\[\]]*sp_(?:add|update)extendedproperty": extended_property,
+    r"EXEC(?:UTE)?\s+[\w.\[\]]*sp_rename\]?\s+N?'": sp_rename,
     r"USE\s|SET\s+search_path|ALTER\s+SESSION\s+SET\s+CURRENT_SCHEMA": use,
     r"CREATE\s+(?:\w+\s+){0,3}(?:SCHEMA|DATABASE)\s": use,
 }
 _ROWS = re.compile(r"(?is)(?:INSERT|REPLACE|COPY)\s.{1,300}?(?=\(|\sVALUES\b|\sFROM\b)")
 _LONGEST_ROWS = 100_000
+_PART = r"^[ \t]*--[ \t]*(?:migrate:|\+goose |\+migrate )"
+_ROLLBACK = re.compile(rf"(?ims){_PART}down\b.*?(?={_PART}up\b|\Z)")
+"""The part of a dbmate, goose or sql-migrate migration that undoes it."""
 
 
-def read_ddl(path: Path, options: ReadOptions, on_error: ErrorHandler = fail) -> list[Table]:
-    text = re.sub(r"\r\n?", "\n", _text(path, options.encoding))
+def read_ddl(path: Path, options: ReadOptions, on_error: ErrorHandler = fail, shown: str = "") -> list[Table]:
+    """`shown` is the file's name in messages, if its path would mean nothing to the user."""
+    shown = shown or str(path)
+    with naming_errors(shown):
+        text = re.sub(r"\r\n?", "\n", _text(path, options.encoding))
+    text = _ROLLBACK.sub(lambda part: "\n" * part[0].count("\n"), text)
     named = dialect_named(options.dialect) if options.dialect else None
     dialect = _dialect_by(_BANNERS, text[:1000]) or named or _dialect_by(_SIGNS, text[:200_000]) or STANDARD
     hint = "" if named else f"; it was read as {dialect.name or 'standard SQL'}, and --dialect names another"
@@ -49,7 +68,7 @@ def read_ddl(path: Path, options: ReadOptions, on_error: ErrorHandler = fail) ->
     def report(start: int, problem: str) -> None:
         nonlocal counted, line
         counted, line = start, line + text.count("\n", counted, start)
-        on_error(NameguessError(f"{path}, line {line}: {' '.join(problem.split())}{hint}"))
+        on_error(NameguessError(f"{shown}, line {line}: {' '.join(problem.split())}{hint}"))
 
     try:
         for statement in statements(text, dialect):
@@ -66,17 +85,16 @@ def read_ddl(path: Path, options: ReadOptions, on_error: ErrorHandler = fail) ->
     except UnclosedError as error:
         report(error.start, f"{error}, so the rest is not read")
     if not catalog.drafts:
-        raise NameguessError(f"{path}: it has no CREATE TABLE or CREATE VIEW that can be read{hint}")
+        raise NameguessError(f"{shown}: it has no CREATE TABLE or CREATE VIEW that can be read{hint}")
     drafts = (d for d in catalog.drafts.values() if d.columns and options.wants_schema("".join(d.written[-2:-1])))
     return options.select([draft.table() for draft in drafts])
 
 
 def _text(path: Path, encoding: str | None) -> str:
-    with naming_errors(path):
-        data = read_whole(path, "dump the schema without its data")
-        if not encoding and re.search(rb"/\*!\d+ SET NAMES utf8", data[:2000]):
-            return data.decode("utf-8-sig", errors="replace")  # mysqldump writes BLOBs as raw bytes
-        return decode(data, encoding)
+    data = read_whole(path, "dump the schema without its data")
+    if not encoding and re.search(rb"/\*!\d+ SET NAMES utf8", data[:2000]):
+        return data.decode("utf-8-sig", errors="replace")  # mysqldump writes BLOBs as raw bytes
+    return decode(data, encoding)
 
 
 def _dialect_by(patterns: dict[str, str], text: str) -> Dialect | None:

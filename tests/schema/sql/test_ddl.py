@@ -1,3 +1,7 @@
+import io
+import re
+import sys
+import tracemalloc
 from dataclasses import replace
 from pathlib import Path
 
@@ -5,7 +9,12 @@ import pytest
 
 from nameguess.errors import NameguessError
 from nameguess.schema.readers import ReadOptions, read_tables
+from nameguess.schema.sql.alter import alter_table
+from nameguess.schema.sql.catalog import Catalog
+from nameguess.schema.sql.create import create_table
 from nameguess.schema.sql.ddl import read_ddl
+from nameguess.schema.sql.dialects import dialect_named
+from nameguess.schema.sql.tokens import Phrase
 
 SAMPLES = Path(__file__).parent / "samples"
 DIALECTS = ["postgres", "mysql", "duckdb", "oracle", "tsql", "snowflake", "bigquery"]
@@ -170,3 +179,72 @@ def test_a_file_without_tables_says_so(read, sql):
 def test_an_unknown_dialect_lists_the_known_ones(read):
     with pytest.raises(NameguessError, match=r"unknown dialect 'db3'.*postgres"):
         read("create table a (x int)", dialect="db3")
+
+
+def test_tables_are_dropped_renamed_and_moved(read):
+    tables = read(
+        """
+        -- migrate:up
+        create table hr.a (x int); create table b (x int); create table c (x int); create view v as select x from b;
+        drop table if exists a, c cascade; drop view v;
+        create table if not exists c (y int);
+        -- migrate:down
+        drop table b; alter table c drop column y;
+        -- migrate:up
+        rename table b to sales.d, c to e;
+        alter table hr.a set schema old; alter table e set schema old;
+        """
+    )
+    assert {t.sql_name: t.names for t in tables.values()} == {
+        ("old", "a"): ["x"],
+        ("sales", "d"): ["x"],
+        ("old", "e"): ["y"],
+    }
+
+
+def test_a_renamed_column_keeps_its_place_its_values_and_its_fields(read):
+    table = read(
+        """
+        create table t (gone int, a int, s struct(zip int), z int);
+        insert into t values (0, 1, null, 2);
+        alter table t drop gone; alter table t rename a to b; alter table t rename s to addr;
+        insert into t values (3, null, 4);
+        alter table t add a int;
+        """
+    )["t"]
+    assert table.names == ["b", "addr", "addr.zip", "z", "a"] and table.columns[2].path == ("addr", "zip")
+    assert table.rows == [("1", "", "", "2", ""), ("3", "", "", "4", "")]
+
+
+@pytest.mark.parametrize("change", ["rename c{0} to d{0}", "drop c{0}", "add d{0} int", "alter c{0} set not null"])
+def test_a_change_to_one_column_allocates_nothing_for_the_others(change):
+    dialect = dialect_named("postgres")
+    catalog, columns = Catalog(dialect), ", ".join(f"c{i} int" for i in range(3000))
+    create_table(Phrase.of(f"create table t ({columns})", dialect), catalog)
+    statement = Phrase.of(f"alter table t {change.format(7)}", dialect)
+    tracemalloc.start()
+    alter_table(statement, catalog)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 3000 * 8  # less than one list of the columns
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_a_piped_script_needs_no_dialect(dialect, encoding, monkeypatch):
+    path = SAMPLES / f"{dialect}.sql"
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(path.read_text("utf-8").encode(encoding))))
+    assert read_tables("-") == read_tables(path)
+
+
+@pytest.mark.parametrize(
+    "header", ["create date,table", "use case;id", "set id,n", "drop off time,n", "--,n", "begin;end"]
+)
+def test_a_piped_header_is_no_script(header, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(f"{header}\n".encode())))
+    assert read_tables("-", ReadOptions(dialect="postgres"))[0].names == re.split("[,;]", header)
+
+
+def test_sql_server_renames_by_procedure(read):
+    sql = "create table a (x int)\nGO\nEXEC sp_rename 'dbo.a.[x]', N'y z', 'COLUMN';\nEXEC sys.sp_rename 'a', 'b'"
+    assert [(t.sql_name, t.names) for t in read(sql).values()] == [(("dbo", "b"), ["y z"])]
