@@ -17,13 +17,14 @@ WAIT_SECONDS = 10
 """How long to wait for a server to answer a connection, or for a lock."""
 
 _DRIVERS = {"postgres": "postgresql+psycopg", "mysql": "mysql+pymysql", "tsql": "mssql+pymssql"}
+_ASYNC_DRIVERS = ("+asyncpg", "+psycopg_async", "+aiomysql", "+asyncmy")
 _EXTRAS = {"psycopg": "postgres", "pymysql": "mysql", "pymssql": "mssql", "oracledb": "oracle"}
 _PLUGINS = {"snowflake": "snowflake-sqlalchemy", "bigquery": "sqlalchemy-bigquery", "redshift": "sqlalchemy-redshift"}
 
 
 class AlchemyConnection:
     def __init__(self, address: Address, write: bool = False) -> None:
-        self.address, self.write = address, write
+        self.address, self.write, self._deadline = address, write, math.inf
         self.alchemy = _engine(address, write).connect().execution_options(no_parameters=True)
         for setting in address.dialect.preamble:
             self.run(setting)
@@ -37,8 +38,13 @@ class AlchemyConnection:
         return self.alchemy.invalidated
 
     def run(self, sql: str) -> Sequence[Sequence[Any]]:
-        result = self.alchemy.exec_driver_sql(sql)
-        return result.all() if result.returns_rows else []
+        try:
+            result = self.alchemy.exec_driver_sql(sql)
+            return result.all() if result.returns_rows else []
+        except sa.exc.OperationalError as error:
+            if getattr(error.orig, "sqlite_errorname", "") == "SQLITE_INTERRUPT" and not self._is_late():
+                raise KeyboardInterrupt from None  # SQLite swallows it in the progress handler
+            raise
 
     @contextmanager
     def transaction(self, seconds: float | None = None) -> Iterator[None]:
@@ -51,9 +57,12 @@ class AlchemyConnection:
     def close(self) -> None:
         self.alchemy.close()
 
+    def _is_late(self) -> bool:
+        return time.monotonic() > self._deadline
+
     def _limit(self, seconds: float) -> None:
         driver: Any = self.alchemy.connection.driver_connection
-        milliseconds, whole, deadline = int(seconds * 1000), math.ceil(seconds), time.monotonic() + seconds
+        milliseconds, whole, self._deadline = int(seconds * 1000), math.ceil(seconds), time.monotonic() + seconds
         match self.address.dialect.name:
             case "postgres":  # LOCAL, because a pooler may hand the session to others
                 self.run(f"SET LOCAL statement_timeout = {milliseconds}; SET LOCAL lock_timeout = '{WAIT_SECONDS}s'")
@@ -64,7 +73,7 @@ class AlchemyConnection:
                 limit = f"max_statement_time = {seconds}" if mariadb else f"max_execution_time = {milliseconds}"
                 self.run(f"SET SESSION {limit}, lock_wait_timeout = {whole or WAIT_SECONDS}")
             case "sqlite":
-                driver.set_progress_handler((lambda: time.monotonic() > deadline) if seconds else None, 10_000)
+                driver.set_progress_handler(self._is_late if seconds else None, 10_000)
             case "oracle":
                 driver.call_timeout = milliseconds
             case "tsql" if self.alchemy.dialect.driver == "pymssql":
@@ -79,7 +88,7 @@ def _engine(address: Address, write: bool) -> sa.Engine:
     if path := address.path:
         return sa.create_engine("sqlite://", creator=lambda: _open_sqlite(path), poolclass=sa.NullPool)
     url = sa.make_url(address.url)
-    if "+" not in url.drivername:
+    if "+" not in url.drivername or url.drivername.endswith(_ASYNC_DRIVERS):  # as copied from an application
         url = url.set(drivername=_DRIVERS.get(address.dialect.name, url.drivername))
     try:
         driver = url.get_driver_name()

@@ -30,6 +30,10 @@ class Address:
         if file := _FILE_URL.match(text):
             return cls._of_file(Path(file[1]), redact(text))
         scheme = re.split("[+:]", text)[0]
+        if scheme.lower() in ("http", "https", "ftp", "s3", "gs", "file"):
+            raise NameguessError(f"{redact(text)}: only databases are read by URL: give the path of a local file")
+        if scheme == "jdbc":
+            raise NameguessError(f"{redact(text)}: this is a JDBC URL: give one of the form postgresql://user@host/db")
         if re.match(r"[^/]*//[^:/]*:[^@]*@(?:[^?]*|[^=]*)@", text):  # the rest of the password would pass for a host
             raise NameguessError(f"this {scheme} URL has an @ in its password: write it as %40")
         return cls(redact(text), find_dialect(scheme) or Dialect(scheme), text)

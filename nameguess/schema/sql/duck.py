@@ -34,7 +34,13 @@ class DuckConnection:
         self._duck = duckdb.connect(str(address.path), not write, config={"autoinstall_known_extensions": False})
 
     def run(self, sql: str) -> Sequence[Sequence[Any]]:
-        return self._duck.execute(sql).fetchall()
+        try:
+            return self._duck.execute(sql).fetchall()
+        except RuntimeError as error:
+            if str(error) == "Query interrupted":  # how DuckDB reports Ctrl-C
+                self._duck.interrupt()
+                raise KeyboardInterrupt from None
+            raise
 
     @contextmanager
     def transaction(self, seconds: float | None = None) -> Iterator[None]:

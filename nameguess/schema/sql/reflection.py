@@ -33,7 +33,7 @@ def reflect(connection: AlchemyConnection, options: ReadOptions, on_error: Error
         except sa.exc.SQLAlchemyError as error:
             if connection.lost:
                 raise
-            on_error(connection.address.error(f"cannot read the schema {schema}", error))
+            on_error(connection.address.error(f"cannot list the tables of {schema or 'the file'}", error))
             continue
         wanted = [table for table in listed if options.wants_table(table.name, table.namespace)]
         for start in range(0, len(wanted), size):

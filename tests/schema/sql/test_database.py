@@ -1,9 +1,13 @@
+import os
+import signal
 import sqlite3
 import sys
 import traceback
 from contextlib import closing
 from pathlib import Path
+from threading import Timer
 
+import duckdb
 import pytest
 
 from benchmarks.servers import PASSWORD
@@ -190,3 +194,28 @@ def test_a_server_that_goes_away_is_one_error(request, before_statement, server,
     with pytest.raises(NameguessError, match=r"cannot read it: .*; run again when it is back$"):
         database.read()
     assert "cust" in database.read()
+
+
+@pytest.mark.parametrize("open_file", [sqlite3.connect, duckdb.connect], ids=["sqlite", "duckdb"])
+def test_ctrl_c_is_not_taken_for_a_slow_query(tmp_path, open_file):
+    with closing(open_file(path := str(tmp_path / "shop.db"))) as connection:
+        connection.execute("CREATE TABLE t (n int)")
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    try:
+        with pytest.raises(KeyboardInterrupt), connect(Address.of(path)) as database, database.transaction(60):
+            Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
+            database.run(ENDLESS)
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def test_a_url_with_an_asynchronous_driver_is_read(postgres):
+    assert read_tables(postgres.url.replace("://", "+asyncpg://")) == read_tables(postgres.url)
+
+
+@pytest.mark.parametrize(
+    ("url", "cause"), [("https://127.0.0.1/t.csv", "local file"), ("jdbc:mysql://127.0.0.1/shop", "JDBC")]
+)
+def test_another_kind_of_url_is_explained(url, cause):
+    with pytest.raises(NameguessError, match=cause):
+        read_tables(url)
