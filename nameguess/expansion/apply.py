@@ -105,9 +105,13 @@ def _write(changes: list[Change], address: Address, folder: Path) -> tuple[Path,
                         connection.run(statement)
                 written += batch
         except Exception as error:
-            state = "nothing was changed" if atomic else f"{len(written):,} comments are written, which {undo} undoes"
             if connection.lost:  # perhaps just after a commit
                 state = f"run again when it is back, and keep {undo}, which undoes whatever was written"
+            elif written:
+                state = f"{len(written):,} comments are written, which {undo} undoes"
+            else:
+                state = "nothing was changed"
+                undo.unlink()  # run later, it could only take away comments that others have written
             raise address.error("cannot write the comments", error, state) from None
         finally:
             if written:

@@ -98,7 +98,7 @@ def test_a_failure_rolls_everything_back(postgres, sheet):
     with pytest.raises(NameguessError, match=r"must be owner of \w+ ord; nothing was changed"):
         apply(postgres.server.url(postgres.name, "clerk"), review, write=True)
     assert postgres.dump() == before
-    assert not list(Path("nameguess-undo").glob("*.json"))
+    assert not list(Path("nameguess-undo").iterdir())
 
 
 def test_without_transactions_a_failure_records_what_was_written(mysql, sheet):
