@@ -9,13 +9,20 @@ from nameguess.schema.expansion import Guess
 from nameguess.schema.glossary import Entry
 from nameguess.schema.table import Column, Table
 
+Scope = tuple[str, ...]
+"""The qualified name of the table that an entry is about; one empty part for any table."""
+
 
 class Vocabulary:
     def __init__(self, glossary: Sequence[Entry]) -> None:
-        self._entries: dict[tuple[str, str], list[tuple[str, Entry]]] = defaultdict(list)
+        self._entries: dict[tuple[str, Scope], list[Entry]] = defaultdict(list)
+        self._further_qualified: dict[tuple[str, Scope], list[Entry]] = defaultdict(list)
+        """Each entry again under the ends of its table's name: `orders` for `hr.orders`."""
         for entry in glossary:
-            scope = _dotted(entry.location[:-1] or [entry.table])
-            self._entries[_key(entry.column), scope.rpartition(".")[2]].append((scope, entry))
+            name, scope = _key(entry.column), _scope(entry.location[:-1] or [entry.table])
+            self._entries[name, scope].append(entry)
+            for end in _ends(scope):
+                self._further_qualified[name, end].append(entry)
 
     def settle(self, column: Column, table: Sequence[str], guess: Guess) -> tuple[Guess, str] | None:
         """The label that people gave a column, and its source. Where they gave several, `guess` chooses.
@@ -23,12 +30,11 @@ class Vocabulary:
         `table` is the table's namespace and name. An entry for this table beats one for any, which beats a comment.
         """
         if self._entries:
-            name, here = _key(column.name), _dotted(table)
-            near = self._entries.get((name, here.rpartition(".")[2]), [])
+            name, here = _key(column.name), _scope(table)
             entries = (
-                [entry for scope, entry in near if scope == here]
-                or [entry for scope, entry in near if here.endswith(scope) or scope.endswith(here)]
-                or [entry for _, entry in self._entries.get((name, ""), [])]
+                self._entries.get((name, here))
+                or self._further_qualified.get((name, here))
+                or next(filter(None, (self._entries.get((name, end)) for end in [*_ends(here), ("",)])), None)
             )
             if entries:
                 return _choose([e for e in entries if e.column == column.name] or entries, guess), "glossary"
@@ -60,6 +66,10 @@ def _key(name: str) -> str:
     return " ".join(words(name)) or name
 
 
-def _dotted(parts: Sequence[str]) -> str:
-    """With a dot before each part, so that `endswith` compares whole parts."""
-    return "".join(f".{part}" for part in parts).casefold()
+def _scope(parts: Sequence[str]) -> Scope:
+    return tuple(".".join(parts).casefold().split("."))
+
+
+def _ends(scope: Scope) -> list[Scope]:
+    """The name with ever fewer of its qualifiers."""
+    return [scope[i:] for i in range(1, len(scope))]

@@ -24,3 +24,23 @@ def test_a_name_that_is_no_text_keeps_its_type():
         pd.DataFrame([[1, 2, 3]], columns=["bal", *names]), engine="lexicon", glossary={"bal": "Balance"}
     )
     assert list(frame.columns) == ["Balance", *names]
+
+
+@pytest.mark.parametrize(
+    ("place", "label"),
+    [
+        ("db.hr.orders", "Stage"),
+        ("hr.orders", "Stage"),
+        ("other.hr.orders", "Status"),
+        ("db.Sales.Orders", "Street"),
+        ("presales.orders", "Status"),
+        ("shops", "State"),
+    ],
+)
+def test_the_entry_that_is_nearest_to_a_table_wins(tmp_path, place, label):
+    entries = ["column,label,table", "st,State,", "st,Status,orders", "st,Street,sales.orders", "st,Stage,db.hr.orders"]
+    (tmp_path / "terms.csv").write_text("\n".join(entries))
+    *namespace, name = place.split(".")
+    table = Table.from_rows(name, ["ST"], namespace=tuple(namespace))
+    [found] = nameguess.expand(table, engine="lexicon", glossary=tmp_path / "terms.csv")
+    assert (found.label, found.confidence) == (label, 1.0)
