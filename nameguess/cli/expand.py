@@ -1,6 +1,7 @@
 """`nameguess expand`."""
 
 import csv
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -75,6 +76,8 @@ def command(
             raise click.UsageError("give a PATH, or --names a,b,c")
         sources = ["-"]
     path = Path(output) if output and output != "-" else None
+    if output and output.endswith(("/", os.sep)) and not Path(output).is_dir():  # Path would take it for a file
+        raise NameguessError(f"{output}: there is no such folder, and --output names a file or a dbt project")
     format = format or format_for(path)
     if min_confidence is not None and format not in SELECTIVE_FORMATS:
         raise click.UsageError(f"--min-confidence works with the formats {', '.join(SELECTIVE_FORMATS)}, not {format}")
@@ -91,6 +94,9 @@ def command(
         from nameguess.expansion.expand import expand_tables
 
         out.check_tables(found)
+        if bare := [table.name for table in found if not table.columns]:
+            others = f" and {len(bare) - 3:,} more" if len(bare) > 3 else ""
+            tell(f"No columns are known for {', '.join(bare[:3])}{others}. In a dbt project, run dbt docs generate.")
         tell(*out.write(expand_tables(found, options, entries, progress=True)))
     elif not problems:
         raise NameguessError("no table matches --schema and --table" if schemas or tables else "no tables were found")

@@ -81,6 +81,7 @@ def test_bad_files_get_a_line_each_and_the_rest_are_done(run):
         ("in -o gone/out.csv", "does not exist"),
         pytest.param(f"in -o {'x' * 300}.csv", "too long", id="long name"),
         ("in -o in", "is a folder"),
+        ("in -o new/", "no such folder"),
         ("in -o in -f dbt", "dbt project"),
         ("in -o out.pdf", "--format"),
         ("in --encoding klingon", "unknown encoding"),
@@ -244,3 +245,11 @@ def test_a_password_in_the_wrong_place_is_not_shown(run, line, secret):
     duckdb.connect("shop.duckdb").close()
     result = CliRunner().invoke(main, [word.replace("@", secret) for word in line.split()])
     assert result.exit_code and "Error" in result.stderr and "hunter2" not in result.output
+
+
+def test_a_model_whose_columns_are_unknown_is_named(run):
+    Path("in/dbt_project.yml").write_text("name: shop\n")
+    Path("in/models").mkdir()
+    Path("in/models/dim.sql").write_text("select * from {{ ref('stg') }}")
+    result = run("in -f jsonl")
+    assert (result.exit_code, result.stdout) == (0, "") and "No columns are known for dim." in result.stderr

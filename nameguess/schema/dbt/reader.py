@@ -15,7 +15,7 @@ from yaml import Node
 
 from nameguess.errors import ErrorHandler, NameguessError
 from nameguess.schema.dbt.document import child, items_of, text_of
-from nameguess.schema.dbt.project import BUILT, SNAPSHOT, Key, Project, column_key, name_of, named
+from nameguess.schema.dbt.project import BUILT, SNAPSHOT, Declaration, Key, Project, column_key, name_of, named
 from nameguess.schema.dbt.spelling import rendered
 from nameguess.schema.readers.delimited import read_delimited
 from nameguess.schema.readers.options import ReadOptions
@@ -64,9 +64,16 @@ def read_project(path: Path, options: ReadOptions, on_error: ErrorHandler, parts
         except NameguessError as error:
             on_error(error)
             continue
-        table = Table(name, tuple(columns), namespace, kind=node.kind, sql_name=node.relation)
+        relation = node.relation or (_declared_relation(declared[key]) if key in declared else ())
+        table = Table(name, tuple(columns), namespace, kind=node.kind, sql_name=relation)
         tables.append(_as_declared(table, declared[key].node, docs) if key in declared else table)
     return tables
+
+
+def _declared_relation(entry: Declaration) -> tuple[str, ...]:
+    """The name in the database, as far as the YAML tells it without Jinja."""
+    schema, name = ("" if "{{" in part else part for part in (entry.schema, entry.physical_name))
+    return tuple(filter(None, (schema, name or entry.name)))
 
 
 def _artifact(project: Project, name: str, on_error: ErrorHandler) -> dict[Key, _Built]:

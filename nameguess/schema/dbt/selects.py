@@ -9,10 +9,13 @@ from sqlglot.optimizer.qualify import qualify
 from nameguess.schema.sql.dialects import dialect_named
 
 _EXPRESSION = "jinja__"
+_OTHER_BRANCHES = re.compile(r"(?s)\{%-?\s*(?:else|elif)\b(?:(?!\{%-?\s*(?:if|for|endfor)\b).)*?\{%-?\s*endif\s*-?%\}")
+"""All but the first branch of an `if`. Together, they would not be one query."""
 
 
 def selected_names(sql: str, dialect: str | None) -> list[str]:
     """The names that the model selects. Those that Jinja makes, or `*` takes from another model, are unknown."""
+    sql = _OTHER_BRANCHES.sub(" ", sql)
     sql = re.sub(r"(?s)\{#.*?#\}|\{%.*?%\}|\{\{-?\s*config\b.*?\}\}", " ", sql)
     sql = re.sub(r"(?s)\{\{.*?\}\}", _EXPRESSION, sql)
     dialect = dialect and dialect_named(dialect).name

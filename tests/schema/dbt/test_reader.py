@@ -70,3 +70,23 @@ def test_an_artifact_of_another_shape_loses_no_table(project, artifact, node):
     (project / "target" / artifact).write_text(json.dumps({"nodes": {"model.shop.stg": node}, "sources": {}}))
     tables = read_tables(project, on_error=lambda error: None)
     assert len(tables) == 5 and all(isinstance(name, str) for table in tables for name in table.names)
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "select id, {% if a %} 1 as qty {% elif b %} 2 as qty {% else %} 3 as qty {% endif %} from t",
+        "{%- if a -%} select id, qty from t {%- else -%} select id, 0 as qty from u {%- endif -%}",
+        "select {% if a %} {% if b %} 1 {% else %} 2 {% endif %} {% endif %} as id, qty from t",
+    ],
+)
+def test_a_model_is_read_along_its_first_branches(project, sql):
+    (project / "models/new.sql").write_text(sql)
+    assert read_tables(project / "models/new.sql")[0].names == ["id", "qty"]
+
+
+def test_a_source_has_its_database_name_without_a_manifest(project):
+    assert read_tables(project)[0].sql_name == ("raw", "INV_HDR")
+    schema = project / "models/schema.yml"
+    schema.write_text(schema.read_text().replace("schema: raw", "schema: \"{{ var('s') }}\""))
+    assert read_tables(project)[0].sql_name == ("INV_HDR",)
