@@ -3,6 +3,8 @@
 import logging
 import math
 import random
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -14,7 +16,7 @@ from transformers import AutoModelForCausalLM, PrinterCallback, TrainerCallback,
 from trl.trainer.sft_config import SFTConfig
 from trl.trainer.sft_trainer import SFTTrainer
 
-from nameguess.errors import NameguessError
+from nameguess.errors import NameguessError, first_line
 from nameguess.files import replacing
 from nameguess.models.loading import _pretrained, best_device, best_dtype, load_tokenizer
 from nameguess.models.plain_attention import use_plain_attention
@@ -41,11 +43,26 @@ class TreeTrainer(SFTTrainer):
         loss: torch.Tensor = answer_loss(model, inputs) * self.accelerator.num_processes / num_items_in_batch
         return loss
 
+    def _save_checkpoint(self, *args: Any, **kwargs: Any) -> None:
+        with _saving(self.args.output_dir):
+            super()._save_checkpoint(*args, **kwargs)
+
     def create_model_card(self, *args: Any, **kwargs: Any) -> None:
         pass
 
     def _send_telemetry(self) -> None:
         pass
+
+
+@contextmanager
+def _saving(folder: object) -> Iterator[None]:
+    """safetensors, tokenizers and torch each report a full disk in a way of their own."""
+    try:
+        yield
+    except Exception as error:
+        raise NameguessError(
+            f"{folder}: cannot save there: {first_line(error)}; if the disk is full, make room and run again"
+        ) from error
 
 
 def collate(records: list[dict[str, list[int]]], dtype: torch.dtype = torch.float32) -> dict[str, torch.Tensor]:
@@ -123,7 +140,8 @@ def run_job(job: Job, progress: Progress) -> None:
         trainer.train(resume_from_checkpoint=str(job.checkpoint(start)) if start else None)
 
     if trainer.is_world_process_zero():
-        model.save_pretrained(job.adapter, save_embedding_layers=False)
+        with _saving(job.adapter):
+            model.save_pretrained(job.adapter, save_embedding_layers=False)
         report = TrainingReport(
             examples=len(examples),
             too_long=len(examples) - len(fitting),

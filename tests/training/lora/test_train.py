@@ -1,5 +1,6 @@
 import copy
 import json
+import resource
 import signal
 import subprocess
 import sys
@@ -149,3 +150,18 @@ def test_a_missing_or_empty_set_is_named(tmp_path, settings):
     for name in ("missing.jsonl", "empty.jsonl"):
         with pytest.raises(NameguessError, match=name):
             train_adapter([tmp_path / name], tmp_path / "adapter", tmp_path, settings)
+
+
+@pytest.mark.parametrize(
+    ("room", "save_steps"), [(20_000, 1), (60_000, 1), (20_000, 9)], ids=["weights", "tokenizer", "adapter"]
+)
+def test_a_full_disk_is_one_line_and_running_again_mends_it(tmp_path, dataset, settings, room, save_steps):
+    settings = settings.model_copy(update={"max_steps": 2, "save_steps": save_steps})
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))  # for each file
+    try:
+        with pytest.raises(NameguessError, match="if the disk is full"):
+            train_adapter([dataset], tmp_path / "adapter", tmp_path / "checkpoints", settings)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert train_adapter([dataset], tmp_path / "adapter", tmp_path / "checkpoints", settings).steps == 2
