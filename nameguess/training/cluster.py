@@ -38,7 +38,7 @@ class DaskSettings(Settings):
 @contextmanager
 def dask_client(settings: DaskSettings) -> Iterator["Client"]:
     from dask.system import CPU_COUNT
-    from distributed import Client
+    from distributed import Client, KilledWorker
     from distributed.comm.core import CommClosedError
 
     if settings.scheduler:
@@ -56,13 +56,17 @@ def dask_client(settings: DaskSettings) -> Iterator["Client"]:
             dashboard_address="127.0.0.1:0",
             scheduler_kwargs={"dashboard": False},
             memory_limit=0,
-            silence_logs=logging.ERROR,
+            silence_logs=logging.CRITICAL,  # a task's error reaches the flow, which tells it once
             set_as_default=False,
         )
         client.run(_ignore_interrupts)
     with client:
         try:
             yield client
+        except KilledWorker as error:
+            raise NameguessError(
+                "Dask's workers keep dying, as they do when memory runs out: lower dask.workers, and run again"
+            ) from error
         except (CommClosedError, CancelledError) as error:
             logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # closing logs a traceback
             raise SchedulerLost from error

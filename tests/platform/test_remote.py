@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from pathlib import Path
 
 import dask
@@ -74,3 +75,14 @@ def test_a_wrong_server_is_blamed_on_its_setting(tmp_path, monkeypatch, setting)
         with pytest.raises(NameguessError, match=f"check `{setting}`") as raised:
             work.complete(stages[setting])
     assert "--" not in str(raised.value)
+
+
+def test_a_task_that_fails_or_kills_its_worker_is_told_once(capfd):
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        pytest.raises(NameguessError, match=r"lower dask\.workers"),
+        dask_client(DaskSettings(scheduler=None, workers=1)) as client,
+    ):
+        assert isinstance(client.submit(int, "no number").exception(), ValueError)
+        client.submit(os._exit, 1).result()
+    assert "no number" not in capfd.readouterr().err
