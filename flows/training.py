@@ -89,6 +89,7 @@ def _prepare(work: Workspace, config: Profile) -> Prepared:
     sources = _fetch(work, config, [*inputs.corpus, inputs.word_pairs, *config.labelled_sets])
     pairs = sources.files(inputs.word_pairs)
     cleaned = complete(work, preparing.clean(config, sources.files(*inputs.corpus)))
+    preparing.check_cleaned(cleaned.report)
     entries: dict[str, Data] = {
         "lookup": complete(work, preparing.lookup(work, config, cleaned)),
         "translations": complete(work, preparing.translate(work, config, cleaned)),

@@ -57,3 +57,10 @@ def test_two_flows_at_once_share_the_stages_that_a_setting_changes(finished):
     ]
     assert run_scores(finished.store, one) == run_scores(finished.store, other)
     assert [path.name for path in finished.files("models/v*")] == ["v1"]
+
+
+def test_a_corpus_that_cleaning_empties_stops_the_run_there(finished):
+    flow = finished.start("flows", "prepare", "--profile", finished.profile, "--set=clean.min_columns=99")
+    assert flow.wait(900) == 1
+    assert "no table to train on (" in flow.output() and "too_few_columns" in flow.output().splitlines()[-1]
+    assert finished.built() == ["clean"]

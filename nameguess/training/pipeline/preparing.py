@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from nameguess.errors import NameguessError
 from nameguess.training.cleaning.cleaned import TABLES, corpus_headers, corpus_words, read_cleaned
 from nameguess.training.cleaning.run import clean_corpus
 from nameguess.training.cluster import dask_client
@@ -57,6 +58,16 @@ def clean(profile: Profile, corpus: Data) -> Stage:
         return report.model_dump()
 
     return Stage("clean", "", build, profile.clean.model_dump(exclude={"files_per_shard"}), {"corpus": corpus})
+
+
+def check_cleaned(report: dict[str, Any]) -> None:
+    """The later stages would take long to find that they have nothing to learn from."""
+    if not report["train"]:
+        counts = {"held out for testing": report["test"], **report["dropped"]}
+        reasons = ", ".join(f"{reason} {count:,}" for reason, count in counts.items() if count)
+        raise NameguessError(
+            f"cleaning left no table to train on ({reasons}): add tables with readable headers, or loosen [clean]"
+        )
 
 
 def lookup(workspace: Workspace, profile: Profile, cleaned: Data) -> Stage:
