@@ -148,7 +148,7 @@ def _run(store: Store, port: int, *arguments: str) -> None:
 
 def _process(store: Store, name: str) -> psutil.Process | None:
     """The process that `_start` started, and never another that has since been given its id."""
-    with suppress(FileNotFoundError, psutil.NoSuchProcess):
+    with store.disk_errors(), suppress(FileNotFoundError, psutil.NoSuchProcess):
         identity = json.loads((home(store) / f"{name}.json").read_text())
         process = psutil.Process(identity["pid"])
         if abs(process.create_time() - identity["created"]) < 2 and process.status() != psutil.STATUS_ZOMBIE:

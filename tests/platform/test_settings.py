@@ -6,6 +6,7 @@ from click.testing import CliRunner
 
 from flows.__main__ import main
 from flows.settings import PROFILES, load_profile
+from infra.__main__ import main as infra
 from nameguess.training.pipeline.loading import load_settings
 from nameguess.training.pipeline.profile import Profile
 from nameguess.training.pipeline.sources import read_lists
@@ -48,6 +49,16 @@ def test_a_wrong_setting_is_refused_before_any_work(arguments, problem, runs):
     [line] = result.output.splitlines()
     assert result.exit_code == 1 and problem in line and "hunter2" not in line
     assert not runs.exists()
+
+
+@pytest.mark.parametrize(
+    ("command", "argument"), [(main, "evaluate"), (main, "catalog"), (infra, "up"), (infra, "down")]
+)
+def test_a_working_folder_that_cannot_be_used_is_one_line(command, argument, runs, monkeypatch):
+    monkeypatch.delenv("PREFECT_API_URL", raising=False)
+    runs.write_text("a file, which stops root too")
+    result = CliRunner().invoke(command, [argument], catch_exceptions=False)
+    assert result.exit_code == 1 and "set NAMEGUESS_RUNS" in result.stderr
 
 
 def test_a_broken_labelled_set_is_refused_before_any_work(tmp_path):
