@@ -19,10 +19,17 @@ class Vocabulary:
         self._further_qualified: dict[tuple[str, Scope], list[Entry]] = defaultdict(list)
         """Each entry again under the ends of its table's name: `orders` for `hr.orders`."""
         for entry in glossary:
-            name, scope = _key(entry.column), _scope(entry.location[:-1] or [entry.table])
-            self._entries[name, scope].append(entry)
-            for end in _ends(scope):
-                self._further_qualified[name, end].append(entry)
+            self._add(entry, entry.column, entry.location[:-1] or [entry.table])
+            if "." in entry.column and not (entry.table or entry.location):  # a nested field, or `orders.cust_nm`
+                *table, column = entry.column.split(".")
+                if all(table):
+                    self._add(entry, column, table)
+
+    def _add(self, entry: Entry, column: str, table: Sequence[str]) -> None:
+        name, scope = _key(column), _scope(table)
+        self._entries[name, scope].append(entry)
+        for end in _ends(scope):
+            self._further_qualified[name, end].append(entry)
 
     def settle(self, column: Column, table: Sequence[str], guess: Guess) -> tuple[Guess, str] | None:
         """The label that people gave a column, and its source. Where they gave several, `guess` chooses.

@@ -44,3 +44,9 @@ def test_the_entry_that_is_nearest_to_a_table_wins(tmp_path, place, label):
     table = Table.from_rows(name, ["ST"], namespace=tuple(namespace))
     [found] = nameguess.expand(table, engine="lexicon", glossary=tmp_path / "terms.csv")
     assert (found.label, found.confidence) == (label, 1.0)
+
+
+def test_a_glossary_may_qualify_a_name_with_its_table():
+    tables = [Table.from_rows(name, ["st", "addr.st"]) for name in ("orders", "shops")]
+    found = nameguess.expand(tables, engine="lexicon", glossary={"hr.orders.st": "Stage", "addr.st": "Street"})
+    assert [e.label if e.source == "glossary" else "" for e in found] == ["Stage", "Street", "", "Street"]
