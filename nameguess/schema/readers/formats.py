@@ -54,7 +54,7 @@ def read_file(path: Path, options: ReadOptions, on_error: ErrorHandler) -> tuple
         if kind in ("csv", "tsv", "json"):
             return kind, [_read_text(name, kind, stream, start, options)]
     if path.suffix.lower() == ".gz":
-        raise UnreadableError("only CSV, TSV and JSON Lines are read through gzip: unpack it first")
+        raise UnreadableError("only CSV, TSV and JSON Lines are read through gzip: unpack it, or pipe it in from zcat")
     return kind, _read_by_path(name, kind, path, options, on_error)
 
 

@@ -66,6 +66,9 @@ def _list(connection: AlchemyConnection, schema: str | None) -> list[Table]:
         with suppress(NotImplementedError):
             for name in sorted(_stored(connection, name) for name in lister(schema)):
                 tables.append(Table(name, (), namespace, "", connection.address.dialect.name, kind, (*namespace, name)))
+    if connection.address.dialect.name == "sqlite":  # a full-text or spatial index keeps its data in shadow tables
+        shadows = {row[1] for row in connection.run("PRAGMA table_list") if row[2] == "shadow"}
+        return [table for table in tables if table.name not in shadows]
     return tables
 
 

@@ -219,3 +219,9 @@ def test_a_url_with_an_asynchronous_driver_is_read(postgres):
 def test_another_kind_of_url_is_explained(url, cause):
     with pytest.raises(NameguessError, match=cause):
         read_tables(url)
+
+
+def test_the_inner_tables_of_a_sqlite_index_are_passed_over(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "shop.db")) as connection:
+        connection.executescript("CREATE VIRTUAL TABLE docs USING fts5(txt); CREATE TABLE docs_log (n)")
+    assert [(t.name, t.names) for t in read_tables(tmp_path / "shop.db")] == [("docs", ["txt"]), ("docs_log", ["n"])]
