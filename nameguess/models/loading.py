@@ -31,13 +31,13 @@ def best_dtype() -> torch.dtype:
 
 @lru_cache(maxsize=2)
 def load_tokenizer(base: str) -> Any:
-    return _pretrained(AutoTokenizer, base)
+    return pretrained(AutoTokenizer, base)
 
 
 @lru_cache(maxsize=1)
 def load_model(folder: ModelFolder, dtype: torch.dtype | None = None) -> Any:
     """The base model with the folder's adapter merged in, ready for inference. Callers share it: do not alter it."""
-    model = _pretrained(AutoModelForCausalLM, folder.base, dtype=dtype or best_dtype(), use_safetensors=True)
+    model = pretrained(AutoModelForCausalLM, folder.base, dtype=dtype or best_dtype(), use_safetensors=True)
     if folder.adapter:
         from peft import PeftModel
 
@@ -55,7 +55,7 @@ def twin(model: Any) -> Any:
     return copy.deepcopy(model, {id(held): held for held in chain(model.parameters(), model.buffers())})
 
 
-def _pretrained(kind: Any, name: str, **options: Any) -> Any:
+def pretrained(kind: Any, name: str, **options: Any) -> Any:
     """From the local cache if it is complete, so that a usual run opens no connection; else from the Hub."""
     transformers.logging.set_verbosity_error()
     try:

@@ -18,7 +18,7 @@ from trl.trainer.sft_trainer import SFTTrainer
 
 from nameguess.errors import NameguessError, first_line
 from nameguess.files import replacing
-from nameguess.models.loading import _pretrained, best_device, best_dtype, load_tokenizer
+from nameguess.models.loading import best_device, best_dtype, load_tokenizer, pretrained
 from nameguess.models.plain_attention import use_plain_attention
 from nameguess.training.lora.examples import Pack, Tokenised, pack, tokenise
 from nameguess.training.lora.job import Job
@@ -158,7 +158,7 @@ def run_job(job: Job, progress: Progress) -> None:
 
 
 def _adapted_model(settings: LoraSettings) -> Any:
-    base = _pretrained(AutoModelForCausalLM, settings.base, dtype=best_dtype(), use_safetensors=True)
+    base = pretrained(AutoModelForCausalLM, settings.base, dtype=best_dtype(), use_safetensors=True)
     if best_device().type == "cpu" and base.dtype == torch.bfloat16:
         use_plain_attention(base)
     set_seed(settings.seed)
