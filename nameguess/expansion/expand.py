@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
+from pathlib import Path
 from typing import Any, TypeAlias
 
-from nameguess.errors import ErrorHandler, fail
+from nameguess.errors import ErrorHandler, NameguessError, fail
 from nameguess.expansion.engine import EngineOptions
 from nameguess.expansion.engines import Examples, open_engine
 from nameguess.expansion.vocabulary import Vocabulary, examples_in
@@ -67,6 +68,10 @@ def expand_tables(
     examples: Examples = (),
 ) -> list[ExpandedTable]:
     """The glossary, the comments in `tables` and any further `examples` all teach the engine."""
+    if options.engine == "lexicon" and options.model and not Path(options.model).expanduser().is_dir():
+        raise NameguessError(
+            f"{options.model}: there is no such model folder, and --engine lexicon takes no other model"
+        )
     accepted = [entry for entry in glossary if not entry.rejected]
     examples = [*((entry.column, entry.label) for entry in accepted), *examples_in(tables), *examples]
     vocabulary = Vocabulary(accepted)

@@ -50,3 +50,8 @@ def test_a_glossary_may_qualify_a_name_with_its_table():
     tables = [Table.from_rows(name, ["st", "addr.st"]) for name in ("orders", "shops")]
     found = nameguess.expand(tables, engine="lexicon", glossary={"hr.orders.st": "Stage", "addr.st": "Street"})
     assert [e.label if e.source == "glossary" else "" for e in found] == ["Stage", "Street", "", "Street"]
+
+
+def test_a_mistyped_model_folder_is_not_replaced_by_the_shipped_one(tmp_path):
+    with pytest.raises(nameguess.NameguessError, match="no such model folder"):
+        nameguess.expand(["cust_nm"], engine="lexicon", model=tmp_path / "v33")
