@@ -22,7 +22,8 @@ class Reporting(click.Group):
         except NameguessError as error:
             raise click.ClickException(redact(str(error))) from error
         except click.UsageError as error:  # it repeats arguments, which may be URLs
-            error.message = redact(error.message)
+            if (message := redact(error.format_message())) != error.format_message():
+                raise click.UsageError(message, error.ctx) from None
             raise
 
 
