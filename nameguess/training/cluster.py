@@ -4,8 +4,9 @@ import logging
 import os
 import signal
 from collections.abc import Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
+from multiprocessing import resource_tracker
 from typing import TYPE_CHECKING
 
 from pydantic import Field, PositiveInt
@@ -49,17 +50,7 @@ def dask_client(settings: DaskSettings) -> Iterator["Client"]:
                 f"no Dask scheduler answers at {settings.scheduler}: start it, or unset dask.scheduler"
             ) from error
     else:
-        client = Client(
-            n_workers=settings.workers or CPU_COUNT,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address="127.0.0.1:0",
-            scheduler_kwargs={"dashboard": False},
-            memory_limit=0,
-            silence_logs=logging.CRITICAL,  # a task's error reaches the flow, which tells it once
-            set_as_default=False,
-        )
-        client.run(_ignore_interrupts)
+        client = _start_local(settings.workers or CPU_COUNT)
     with client:
         try:
             yield client
@@ -72,6 +63,25 @@ def dask_client(settings: DaskSettings) -> Iterator["Client"]:
             raise SchedulerLost from error
 
 
-def _ignore_interrupts() -> None:
-    """Ctrl-C reaches the local workers too, but it is the flow that closes them."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _start_local(workers: int) -> "Client":
+    """Ctrl-C must stop neither the workers, which the flow closes, nor the start, which Dask cannot undo half way.
+
+    So it is done by a thread that blocks the signal, as the threads and processes that it starts then do.
+    """
+    from distributed import Client
+
+    resource_tracker.ensure_running()  # left to that thread, this would unblock the signal there
+    with ThreadPoolExecutor(
+        1, initializer=signal.pthread_sigmask, initargs=(signal.SIG_BLOCK, [signal.SIGINT])
+    ) as pool:
+        return pool.submit(
+            Client,
+            n_workers=workers,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            memory_limit=0,
+            silence_logs=logging.CRITICAL,  # a task's error reaches the flow, which tells it once
+            set_as_default=False,
+        ).result()
