@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from nameguess.cli import Reporting
-from nameguess.cli.results import print_rows
+from nameguess.cli.printing import print_rows
 from nameguess.errors import needs_extra
 
 Command = Callable[..., None]
