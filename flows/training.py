@@ -95,7 +95,9 @@ def _prepare(work: Workspace, config: Profile) -> Prepared:
         "translations": complete(work, preparing.translate(work, config, cleaned)),
     }
     labelled = sources.labelled(inputs.labelled)
-    lexicons: dict[str, Data] = {"lexicon": complete(work, preparing.lexicon(work, config, cleaned, pairs, labelled))}
+    lexicon = complete(work, preparing.lexicon(work, config, cleaned, pairs, labelled))
+    suitability = complete(work, preparing.suitability(work, config, cleaned, lexicon, labelled))
+    lexicons: dict[str, Data] = {"lexicon": lexicon, "suitability": suitability}
     if inputs.chinese_text:
         lexicons["chinese"] = complete(work, preparing.chinese(work, config, cleaned, labelled))
     return Prepared(sources, cleaned, pairs, entries, lexicons)

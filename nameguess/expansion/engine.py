@@ -38,5 +38,7 @@ class EngineOptions:
             raise NameguessError(f"unknown language {self.language!r}: choose from {', '.join(LANGUAGES)}")
         if self.decoder and self.engine not in ("local", "vllm"):
             raise NameguessError(f"--decoder works with --engine local or vllm, not {self.engine}")
+        if self.language != "auto" and (self.decoder or remote):
+            raise NameguessError("--language works with --engine local or lexicon, and without --decoder")
         if self.url and not remote:
             raise NameguessError(f"--url works with --engine vllm or openai, not {self.engine}")

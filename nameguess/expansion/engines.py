@@ -11,8 +11,10 @@ from nameguess.expansion.labels import polish
 from nameguess.expansion.ranking import Ranker
 from nameguess.expansion.teaching import Teaching
 from nameguess.files import ASSETS
+from nameguess.lexicon.breadth import QUICK, THOROUGH, Breadth
 from nameguess.lexicon.chinese.script import has_chinese
 from nameguess.lexicon.lexicon import load_lexicon
+from nameguess.lexicon.suitability import load_suitability
 from nameguess.models.folder import ModelFolder
 from nameguess.schema.expansion import Guess
 from nameguess.schema.table import Table
@@ -30,17 +32,19 @@ def open_engine(options: EngineOptions, examples: Examples = (), baseline: bool 
         writer = open_decoder(engine, model, decoder, url, options.send_values, first_reply=baseline)
         return Bilingual(_Polished(writer), None)
     folder, english = ModelFolder.open(options.model), [pair for pair in examples if not has_chinese(pair[1])]
-    return Bilingual(open_ranker(folder, english, options.engine == "local"), folder, examples, options.language)
+    local = options.engine == "local"
+    ranker = open_ranker(folder, english, THOROUGH if local else QUICK, with_model=local)
+    return Bilingual(ranker, folder, examples, options.language)
 
 
-def open_ranker(folder: ModelFolder, examples: Examples = (), with_model: bool = False) -> Ranker:
-    lexicon, judge = load_lexicon(folder.part("lexicon")), None
+def open_ranker(folder: ModelFolder, examples: Examples, breadth: Breadth, with_model: bool = False) -> Ranker:
+    lexicon, network, judge = load_lexicon(folder.part("lexicon")), load_suitability(folder.part("suitability")), None
     fusions: dict[str, Fusion] = read_fusions(ASSETS / FUSION) | read_fusions(folder.part(FUSION))
     if with_model:
         from nameguess.expansion.judge import ModelJudge, prompt_of
 
         judge = ModelJudge(folder, fusions[prompt_of(folder)])
-    return Ranker(lexicon, fusions["lexicon"], _teaching(lexicon, tuple(examples)), judge)
+    return Ranker(lexicon, network, fusions["lexicon"], _teaching(lexicon, tuple(examples)), breadth, judge)
 
 
 _teaching = lru_cache(maxsize=1)(Teaching)

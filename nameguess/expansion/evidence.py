@@ -2,29 +2,35 @@
 
 import numpy as np
 
+from nameguess.expansion import associations
 from nameguess.expansion.candidates import Candidates, Features, Floats, Indices, combined, numbering
+from nameguess.expansion.fusion import Fusion
 from nameguess.expansion.shape import shape
 from nameguess.expansion.teaching import Teaching
 from nameguess.lexicon.lexicon import Lexicon
 from nameguess.lexicon.reading import Kind
-from nameguess.lexicon.values import value_kind
-from nameguess.rules.splitting import words
+from nameguess.lexicon.suitability import Suitability
+from nameguess.lexicon.values import value_words
 
 
-def gather_evidence(candidates: Candidates, lexicon: Lexicon, teaching: Teaching) -> Features:
+def gather_evidence(
+    candidates: Candidates, lexicon: Lexicon, network: Suitability, teaching: Teaching, fusion: Fusion
+) -> Features:
+    """Each column is context to the others through its candidates, as far as their own shape speaks for them."""
     own = shape(candidates, lexicon)
-    belief = candidates.softmax(own["lattice"] * 0.8)
+    belief = candidates.softmax(fusion.score(dict.fromkeys(fusion.weights, 0 * own["lattice"]) | own))
     return (
         own
-        | _habits(candidates, own, belief)
+        | _habits(candidates, own)
         | _repetition(candidates, lexicon, teaching, belief)
-        | _associations(candidates, lexicon, belief)
+        | associations.counted(candidates, lexicon, belief)
+        | associations.learned(candidates, network, belief)
     )
 
 
-def _habits(c: Candidates, own: Features, belief: Floats) -> Features:
+def _habits(c: Candidates, own: Features) -> Features:
     """Whether the table's other names are abbreviated at all, and whether hardly any in a large schema is."""
-    readable = c.per_column(belief * own["unchanged"])
+    readable = c.per_column(c.softmax(own["lattice"] * 0.8) * own["unchanged"])
     overall = (readable.sum() - readable + 0.25) / len(readable)
     others = np.bincount(c.table_of_column, readable)[c.table_of_column] - readable
     share = ((others + 3 * overall) / (np.bincount(c.table_of_column)[c.table_of_column] + 2))[c.column_of_path]
@@ -61,7 +67,7 @@ def _repetition(c: Candidates, lexicon: Lexicon, teaching: Teaching, belief: Flo
         return np.asarray(np.isin(scopes * size + word, keys) * counts * -np.log(chance) / 8)
 
     table_words = np.bincount(c.table_of_word, mass)[c.table_of_word] + 20
-    in_values = [set(words(" ".join(column.column.values[:3]))) for column in c.columns]
+    in_values = [set(value_words(column.column)) for column in c.columns]
     spelled, (_, once, again) = list(lemmas), np.unique(pair, return_index=True, return_inverse=True)
     distinct_pairs = zip(before[once].tolist(), word[once].tolist(), strict=True)
     taught_pairs = np.array([teaching.terms.get((spelled[a], spelled[b]), 0) for a, b in distinct_pairs])[again]
@@ -74,36 +80,6 @@ def _repetition(c: Candidates, lexicon: Lexicon, teaching: Teaching, belief: Flo
         "word in values": found(c.column_of_word, in_values),
         "word taught": np.log1p(c.by_word(lambda w: teaching.terms.get((lexicon.lemma(w),), 0))) * counts,
         "pair taught": np.log1p(taught_pairs),
+        "against taught": c.by_reading(teaching.contradicts) * (c.place_in_reading == 0),
     }
     return {name: c.per_path(values) for name, values in by_word.items()}
-
-
-def _associations(c: Candidates, lexicon: Lexicon, belief: Floats) -> Features:
-    """How well the words suit the column's values, and the topic of the other columns."""
-    ids, common = lexicon.ngrams.ids, len(lexicon.topics)
-    token = c.by_word(lambda w: ids.get(w, common))
-    known, token = token < common, token.clip(max=common - 1)
-    kinds = np.array([-1 if (found := value_kind(column.column)) is None else found for column in c.columns])
-    kind, last = kinds[c.column_of_word], np.diff(c.path_of_word, append=-1) != 0
-    affinity = lexicon.value_affinities[token, last.astype(int), kind] * (known & (kind >= 0))
-
-    cell = combined(c.column_of_word, token)
-    _, once = np.unique(cell, return_index=True)
-    telling = c.by_word(lambda w: max(-lexicon.ngrams.unigrams.get(w, 0.0) - 4, 0) if len(w) > 2 else 0.0) * known
-    vectors, column = lexicon.topics[token[once]].astype(np.float32) / 127, c.column_of_word[once]
-    weighted = vectors * np.bincount(cell, belief[c.path_of_word] * telling).astype(np.float32)[:, None]
-    own = np.zeros((len(c.columns), vectors.shape[1]), np.float32)
-    present, starts = np.unique(column, return_index=True)
-    own[present] = np.add.reduceat(weighted, starts)
-    whole = np.zeros((len(c.tables), vectors.shape[1]), np.float32)
-    np.add.at(whole, c.table_of_column, own)
-    for i, table in enumerate(c.tables):
-        whole[i] += lexicon.topics[[ids[w] for w in table.title if ids.get(w, common) < common]].sum(0) * (4 / 127)
-    topic = whole[c.table_of_column] - own
-    topic /= np.linalg.norm(topic, axis=1, keepdims=True) + 8
-    closeness = np.einsum("ij,ij->i", vectors, topic[column])[cell] * (telling > 0)
-    return {
-        "values": c.per_path(affinity * ~last),
-        "values, last word": c.per_path(affinity * last),
-        "topic": c.per_path(closeness),
-    }

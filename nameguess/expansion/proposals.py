@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from nameguess.expansion.teaching import Teaching
+from nameguess.lexicon.breadth import Breadth
 from nameguess.lexicon.lattice import Lattice, Path
 from nameguess.lexicon.lexicon import Lexicon
 from nameguess.lexicon.reading import Kind, Reading
@@ -42,9 +43,9 @@ class TableProposal:
 
 
 class Proposer:
-    def __init__(self, lexicon: Lexicon, teaching: Teaching) -> None:
+    def __init__(self, lexicon: Lexicon, teaching: Teaching, breadth: Breadth) -> None:
         self._lexicon, self._teaching = lexicon, teaching
-        self._search = lru_cache(maxsize=2**13)(Lattice(lexicon).search)
+        self._search = lru_cache(maxsize=2**13)(Lattice(lexicon, breadth).search)
         self._hint = lru_cache(maxsize=2**16)(lexicon.hint)
         self._echo = lru_cache(maxsize=2**16)(self._find_echo)
 

@@ -12,8 +12,10 @@ from nameguess.expansion.labels import render
 from nameguess.expansion.proposals import Proposer
 from nameguess.expansion.shortlist import Shortlist, shortlists, signals
 from nameguess.expansion.teaching import Teaching
+from nameguess.lexicon.breadth import Breadth
 from nameguess.lexicon.lexicon import Lexicon
 from nameguess.lexicon.reading import Kind
+from nameguess.lexicon.suitability import Suitability
 from nameguess.schema.expansion import Guess
 from nameguess.schema.table import Table
 
@@ -21,6 +23,8 @@ SCHEMA_COLUMNS = 5000
 """Tables are each other's context up to about this many columns, which keeps memory flat."""
 
 SUREST = 0.99
+UNEXPLAINED = 0.3
+"""Some labelled sets leave such a name as it is, but it is no more readable for that."""
 HOPELESS = 0.04
 """Below this confidence a guess is only an alternative, and the name comes back as it is."""
 
@@ -34,9 +38,18 @@ class Judge(Protocol):
 
 
 class Ranker:
-    def __init__(self, lexicon: Lexicon, fusion: Fusion, teaching: Teaching, judge: Judge | None = None) -> None:
-        self.lexicon, self._fusion, self._teaching, self._judge = lexicon, fusion, teaching, judge
-        self._proposer = Proposer(lexicon, teaching)
+    def __init__(
+        self,
+        lexicon: Lexicon,
+        network: Suitability,
+        fusion: Fusion,
+        teaching: Teaching,
+        breadth: Breadth,
+        judge: Judge | None = None,
+    ) -> None:
+        self.lexicon, self._network, self._fusion = lexicon, network, fusion
+        self._teaching, self._breadth, self._judge = teaching, breadth, judge
+        self._proposer = Proposer(lexicon, teaching, breadth)
 
     def guess(self, tables: Sequence[Table]) -> Iterator[list[Guess]]:
         return ([self.decide(shortlist) for shortlist in table] for table in self.rank(tables))
@@ -50,11 +63,11 @@ class Ranker:
     def _shortlists(self, schema: Sequence[Table]) -> list[list[Shortlist]]:
         with without_collection():
             candidates, features = self.weigh(schema)
-            return shortlists(candidates, features, self._fusion.score(features))
+            return shortlists(candidates, features, self._fusion.score(features), self._breadth.shortlist)
 
     def weigh(self, tables: Sequence[Table]) -> tuple[Candidates, Features]:
         candidates = Candidates(self._proposer.propose(tables))
-        return candidates, gather_evidence(candidates, self.lexicon, self._teaching)
+        return candidates, gather_evidence(candidates, self.lexicon, self._network, self._teaching, self._fusion)
 
     def decide(self, shortlist: Shortlist) -> Guess:
         name, ranked = shortlist.proposal.column.name, shortlist.distinct(self.lexicon.lemma)
@@ -66,7 +79,8 @@ class Ranker:
         if confidence < HOPELESS and not any(r.kind == Kind.INTACT and len(r.short) > 2 for r in readings):
             labels.insert(0, name)
         label, *others = dict.fromkeys(labels)
-        return Guess(label, round(min(confidence, SUREST), 3), tuple(others[:4]))
+        most = UNEXPLAINED if all(r.kind == Kind.UNKNOWN for r in readings) else SUREST
+        return Guess(label, round(min(confidence, most), 3), tuple(others[:4]))
 
 
 @contextmanager

@@ -19,6 +19,8 @@ class Traits(NamedTuple):
     """It has letters in the name."""
     shortening: float
     rarity: float
+    commonness: float
+    """Of a word that was shortened: people shorten the words that they write often."""
     changes: bool
     guesses: bool
     """A change that is not the usual reading of a short form."""
@@ -54,6 +56,7 @@ def shape(c: Candidates, lexicon: Lexicon) -> Features:
         "fit": lattice / (letters + 4),
         "tiny name changed": sums["changes"] * (letters <= 2),
         "joins": joins,
+        "merges": (pieces - spelled).clip(min=0),
         "joins despite separators": joins * (pieces > 1),
         "unchanged": (sums["changes"] + sums["unknown"] + joins == 0).astype(np.float64),
     }
@@ -70,6 +73,7 @@ def _traits(reading: Reading, lexicon: Lexicon) -> Traits:
         spelled=size > 0,
         shortening=reading.channel * (kind in (Kind.SHORTENED, Kind.LISTED)),
         rarity=reading.channel * (kind in (Kind.RARE, Kind.FOREIGN)),
+        commonness=(reading.unigram + 8) * (kind in (Kind.SHORTENED, Kind.LISTED) and len(reading.words) == 1),
         changes=changed,
         guesses=kind == Kind.OMITTED or (changed and (is_word or not usual)),
         mysteries=kind == Kind.UNKNOWN and not expected,

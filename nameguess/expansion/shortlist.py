@@ -6,13 +6,15 @@ from math import exp, log
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from nameguess.expansion.candidates import Candidates, Features, Floats
+from nameguess.expansion.candidates import Candidates, Features, Floats, combined, numbering
 from nameguess.expansion.fusion import Fusion
 from nameguess.expansion.proposals import Proposal
 from nameguess.lexicon.lattice import Path
 
-LENGTH = 10
+AGREEMENT = 1.0
+"""A name that repeats gets another label than its usual one only where the context speaks this much for that."""
 SIGNALS = ["unknown", "rare", "shortened", "acronym", "clipped", "nearby", "taught", "initials", "usual", "unusual"]
 SIGNALS += ["readable", "unchanged", "unchanged among readable", "guesses among readable", "fit"]
 """The features that also say whether the right label is likely to be among the candidates at all."""
@@ -57,8 +59,9 @@ def signals(candidate: Candidate, share: float) -> dict[str, float]:
     return own | judged | {"bias": 1.0, "share": log(share), "clear": share**3, "lead": -log(1.005 - share)}
 
 
-def shortlists(candidates: Candidates, features: Features, scores: Floats) -> list[list[Shortlist]]:
+def shortlists(candidates: Candidates, features: Features, scores: Floats, length: int) -> list[list[Shortlist]]:
     """By table and column."""
+    scores = scores + AGREEMENT * _usual(candidates, scores)
     order = np.lexsort((-scores, candidates.column_of_path)).tolist()
     rows, numbers = np.stack([features[name] for name in SIGNALS], axis=1), scores.tolist()
     starts = iter(candidates.first_paths.tolist())
@@ -66,6 +69,19 @@ def shortlists(candidates: Candidates, features: Features, scores: Floats) -> li
     for table in candidates.tables:
         tables.append([])
         for column, start in zip(table.columns, starts, strict=False):
-            best = order[start : start + min(len(column.paths), LENGTH)]
+            best = order[start : start + min(len(column.paths), length)]
             tables[-1].append(Shortlist(column, [Candidate(candidates.paths[i], numbers[i], rows[i]) for i in best]))
     return tables
+
+
+def _usual(c: Candidates, scores: Floats) -> NDArray[np.bool_]:
+    """For each name that repeats, the paths with the label that its columns believe in most, all together."""
+    names, labels = numbering(), numbering()
+    name = np.array([names[column.pieces] for column in c.columns])
+    name, repeats = name[c.column_of_path], (np.bincount(name)[name] > 1)[c.column_of_path]
+    label = np.zeros(len(c.paths), np.intp)
+    label[repeats] = [labels[c.paths[i].words] for i in np.flatnonzero(repeats).tolist()]
+    both = combined(name, label)
+    belief, most = np.bincount(both, c.softmax(scores))[both], np.zeros(len(names))
+    np.maximum.at(most, name, belief)
+    return np.asarray(repeats & (belief == most[name]))

@@ -46,6 +46,11 @@ class Teaching:
                     lessons[letters][meaning] += 1
         self.readings = {short: _readings(short, meanings, lexicon) for short, meanings in lessons.items()}
 
+    def contradicts(self, reading: Reading) -> bool:
+        """Whether the team means something else by these letters. Shorter ones mean many things to any team."""
+        taught = self.readings.get(reading.short, ()) if len(reading.short) > 2 else ()
+        return bool(taught) and reading.kind != Kind.INTACT and all(r.words != reading.words for r in taught)
+
 
 def _is_short_form(piece: str, label: Sequence[str], lexicon: Lexicon) -> bool:
     is_word = lexicon.kind(piece) == Kind.INTACT and piece not in abbreviations() and piece not in acronyms()

@@ -6,16 +6,15 @@ from functools import lru_cache
 from math import inf
 from operator import itemgetter
 
+from nameguess.lexicon.breadth import Breadth
 from nameguess.lexicon.lexicon import LONGEST_WORD, Lexicon
 from nameguess.lexicon.reading import Kind, Reading
 from nameguess.rules.splitting import SYMBOLS
 
 JOIN = -2.0
 """The log-probability that nothing marks the start of a word."""
-MARGIN = 9.0
-"""A reading is tried if, out of context, the best way through its piece is at most this much better."""
-SPLIT_MARGIN = 7.0
-"""The same, for a reading of only part of a piece."""
+AS_WRITTEN = 4.5
+"""A piece left alone counts as at most this far behind, so that the search tries it."""
 UNLIKELY = -13.0
 """A piece whose best stored reading promises less than this gets a second look."""
 
@@ -24,8 +23,8 @@ Edge = tuple[Reading, int, float, float]
 
 
 class Edges:
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
+    def __init__(self, lexicon: Lexicon, breadth: Breadth) -> None:
+        self._lexicon, self._breadth = lexicon, breadth
         self._through = lru_cache(maxsize=2**13)(self._edges)
         self._unstored = lru_cache(maxsize=2**14)(self._unstored_readings)
 
@@ -52,13 +51,13 @@ class Edges:
         edges: list[list[Edge]] = [[] for _ in piece]
         for start, end, promise in promises:
             behind, join = up_to[size] - up_to[start] - from_on[end], JOIN if start else 0.0
-            margin = MARGIN if end - start == size else SPLIT_MARGIN
+            margin = self._breadth.margin if end - start == size else self._breadth.split_margin
             if behind - promise <= margin or end - start == size:
                 short = piece[start:end]
                 for reading in (*self._lexicon.readings(short), *extra.get(short, ())):
                     slack = behind - join - reading.unigram - reading.cost
                     if reading.words[0] == piece:
-                        slack = min(slack, MARGIN / 2)
+                        slack = min(slack, AS_WRITTEN)
                     if slack <= margin:
                         edges[start].append((reading, end - start, reading.cost + join, slack))
         return [sorted(leaving, key=itemgetter(3)) for leaving in edges]

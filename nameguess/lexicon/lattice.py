@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import pairwise
 from math import inf
 from operator import itemgetter
 from typing import NamedTuple
 
+from nameguess.lexicon.breadth import Breadth
 from nameguess.lexicon.edges import JOIN, Edge, Edges, taught
 from nameguess.lexicon.lexicon import Lexicon
 from nameguess.lexicon.ngrams import END, START
@@ -14,11 +14,6 @@ from nameguess.lexicon.reading import Kind, Reading
 from nameguess.rules.lookups import acronyms
 from nameguess.rules.splitting import SYMBOLS
 
-WIDTH = 10
-TAIL = 30
-"""Hypotheses beyond the beam, up to this many, go on only with a word that has been seen after theirs."""
-PATHS = 20
-MARGIN = 9.0
 FORMULA = -5.0
 """The log-probability of the likes of `CO2`: the n-grams have only ever seen them in pieces."""
 
@@ -43,9 +38,9 @@ _score = itemgetter(0)
 
 
 class Lattice:
-    def __init__(self, lexicon: Lexicon) -> None:
-        self.lexicon = lexicon
-        self._edges = Edges(lexicon)
+    def __init__(self, lexicon: Lexicon, breadth: Breadth) -> None:
+        self.lexicon, self._breadth = lexicon, breadth
+        self._edges = Edges(lexicon, breadth)
         self._fillers = lru_cache(maxsize=2**16)(self._likely_fillers)
 
     def search(self, pieces: Sequence[str], hints: Sequence[Reading] = (), settled: Sequence[str] = ()) -> list[Path]:
@@ -57,15 +52,15 @@ class Lattice:
         edges = [leaving for p in pieces for leaving in (taught(p, hints) if p in settled else through(p, hints))]
         for start, edge in self._split_words(pieces):
             edges[start] = [edge, *edges[start]]
-        row = self.lexicon.ngrams.row
+        row, width, margin = self.lexicon.ngrams.row, self._breadth.width, self._breadth.margin
         arrived: list[list[Hypothesis]] = [[(0.0, START, (), _START)], *([] for _ in edges)]
         floors = [-inf] * len(arrived)
         for start, leaving in enumerate(edges):
             if not leaving or not arrived[start]:
                 continue
-            best = _best(arrived[start], TAIL)
-            beam = best[:WIDTH] + self._with_fillers(best[:3])
-            for rank, (score, second_last, readings, latest) in enumerate(beam + best[WIDTH:]):
+            best = self._best(arrived[start], self._breadth.tail)
+            beam = best[:width] + self._with_fillers(best[:3])
+            for rank, (score, second_last, readings, latest) in enumerate(beam + best[width:]):
                 last, in_tail = latest.tokens[-1], rank >= len(beam)
                 bigrams, to_unigrams = row(last)
                 if in_tail and leaving[0][0].tokens[0] not in bigrams:
@@ -81,21 +76,22 @@ class Lattice:
                     )
                     if (total := score + step + cost) > floors[end]:
                         arrived[end].append((total, tokens[-2] if len(tokens) > 1 else last, readings, reading))
-                        if total - MARGIN > floors[end]:
-                            floors[end] = total - MARGIN
+                        if total - margin > floors[end]:
+                            floors[end] = total - margin
         paths = self._finish(arrived[-1])
         if tuple(pieces) not in paths and not settled and not any(piece in SYMBOLS for piece in pieces):
             return [*paths.values(), self._left_alone(pieces)]
         return [*paths.values()]
 
     def _finish(self, hypotheses: list[Hypothesis]) -> dict[tuple[str, ...], Path]:
-        ending = self.lexicon.ngrams.log_probability
-        ended = [(s + ending(a, r.tokens[-1], END), a, before, r) for s, a, before, r in _best(hypotheses, 2 * PATHS)]
+        ending, most = self.lexicon.ngrams.log_probability, self._breadth.paths
+        best = self._best(hypotheses, 2 * most)
+        ended = [(score + ending(a, last.tokens[-1], END), a, before, last) for score, a, before, last in best]
         paths: dict[tuple[str, ...], Path] = {}
-        for score, _, readings, latest in _best(ended, 2 * PATHS):
+        for score, _, readings, latest in self._best(ended, 2 * most):
             path = Path(score, (*readings, latest)[1:])
             paths.setdefault(path.words, path)
-            if len(paths) == PATHS:
+            if len(paths) == most:
                 break
         return paths
 
@@ -113,27 +109,28 @@ class Lattice:
         ]
 
     def _likely_fillers(self, second_last: str, last: str) -> list[tuple[Reading, float]]:
-        """People leave out the words that go without saying, so a filler's probability counts three times."""
+        """People leave out the words that go without saying, so a filler's probability counts more than once."""
         ngrams = self.lexicon.ngrams
         followers = ngrams.row(last)[0] if last != START else {}
         seen = (filler for filler in self.lexicon.fillers if filler.tokens[0] in followers)
-        steps = ((f, f.cost + 3 * ngrams.log_probability(second_last, last, f.tokens[0])) for f in seen)
-        return [(filler, step) for filler, step in steps if step > -13]
+        steps = ((f, f.cost + 1.3 * ngrams.log_probability(second_last, last, f.tokens[0])) for f in seen)
+        return [(filler, step) for filler, step in steps if step > -8]
 
     def _split_words(self, pieces: Sequence[str]) -> Iterable[tuple[int, Edge]]:
-        """Letter case and digits cut `kWh`, `CO2` and `PickUp` in two; join them again."""
+        """Letter case and digits cut `kWh`, `B2B` and `PickUp` into pieces; join them again."""
         start = 0
-        for first, second in pairwise(pieces):
-            joined = first + second
-            is_acronym = joined in acronyms() and acronyms()[joined].kept
-            if is_acronym or (1 < min(len(first), len(second)) < 4 and joined in self.lexicon.ngrams.unigrams):
-                reading = self.lexicon.reading(joined, (joined,), Kind.INTACT, 0.0)
-                cost = 2 * JOIN if not is_acronym else 0.0 if joined.isalpha() else FORMULA - reading.unigram
-                yield start, (reading, len(joined), cost, 0.0)
+        for i, first in enumerate(pieces[:-1]):
+            pair = first + pieces[i + 1]
+            for joined in dict.fromkeys([pair, "".join(pieces[i : i + 3])]):
+                is_acronym = joined in acronyms() and acronyms()[joined].kept
+                is_word = joined == pair and 1 < min(len(first), len(pieces[i + 1])) < 4
+                if is_acronym or (is_word and joined in self.lexicon.ngrams.unigrams):
+                    reading = self.lexicon.reading(joined, (joined,), Kind.INTACT, 0.0)
+                    cost = 2 * JOIN if not is_acronym else 0.0 if joined.isalpha() else FORMULA - reading.unigram
+                    yield start, (reading, len(joined), cost, 0.0)
             start += len(first)
 
-
-def _best(hypotheses: list[Hypothesis], count: int) -> list[Hypothesis]:
-    best = sorted(hypotheses, key=_score, reverse=True)[:count]
-    floor = best[0][0] - MARGIN
-    return [hypothesis for hypothesis in best if hypothesis[0] >= floor]
+    def _best(self, hypotheses: list[Hypothesis], count: int) -> list[Hypothesis]:
+        best = sorted(hypotheses, key=_score, reverse=True)[:count]
+        floor = best[0][0] - self._breadth.margin
+        return [hypothesis for hypothesis in best if hypothesis[0] >= floor]

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from nameguess.rules.splitting import words
 from nameguess.schema.table import Column
 
 _PATTERNS = {
@@ -36,6 +37,10 @@ KINDS = list(_PATTERNS)
 _KIND = re.compile("|".join(f"({pattern})" for pattern in _PATTERNS.values()), re.DOTALL)
 _DECLARED = {"timestamp": "timestamp", "datetime": "timestamp", "date": "date", "bool": "flag", "money": "money"}
 _MISSING = {"", "nan", "none", "null", "n/a", "na"}
+
+
+def value_words(column: Column) -> list[str]:
+    return words(" ".join(value[:100] for value in column.values[:3]))
 
 
 def value_kind(column: Column) -> int | None:

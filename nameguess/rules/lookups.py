@@ -20,8 +20,9 @@ def _rows(name: str) -> list[list[str]]:
 
 @cache
 def acronyms() -> dict[str, Acronym]:
-    """By lower-case form."""
-    return {form.lower(): Acronym(form, expansion, use == "keep") for form, expansion, use in _rows("acronyms")}
+    """By lower-case form, without the point of the likes of PM2.5."""
+    rows = _rows("acronyms")
+    return {form.lower().replace(".", ""): Acronym(form, expansion, use == "keep") for form, expansion, use in rows}
 
 
 @cache

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from itertools import cycle
+from itertools import cycle, permutations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ from nameguess.expansion.fusion import FUSION, Fusion, read_fusions
 from nameguess.expansion.ranking import Ranker
 from nameguess.expansion.shortlist import Shortlist, shortlists, signals
 from nameguess.files import ASSETS, replacing
+from nameguess.lexicon.breadth import THOROUGH
 from nameguess.lexicon.chinese.script import has_chinese
 from nameguess.lexicon.lattice import Path
 from nameguess.models.folder import ModelFolder
@@ -27,6 +28,8 @@ Weights = dict[str, float]
 
 LONE_TABLES = 80
 COMPLETE = 0.8
+PINNED = {"against taught": -6.0}
+"""A team expects its own short forms to be followed, however loosely the labelled sets' authors kept to theirs."""
 
 
 @dataclass
@@ -55,12 +58,14 @@ def fit_fusion(folder: ModelFolder, sets: Sequence[Sequence[LabelledTable]], wit
     weighed = [trial.ranker.weigh(trial.tables) for trial in trials]
     choices = [
         Choices(
-            features, c.column_of_path, np.array([*map(_is_right, c.paths, (t.labels[i] for i in c.column_of_path))])
+            {name: values for name, values in features.items() if name not in PINNED},
+            c.column_of_path,
+            np.array([*map(_is_right, c.paths, (t.labels[i] for i in c.column_of_path))]),
         )
         for t, (c, features) in zip(trials, weighed, strict=True)
     ]
-    first = Fusion(fit_weights(choices, fusions["lexicon"].weights), {})
-    ranked = [shortlists(candidates, features, first.score(features)) for candidates, features in weighed]
+    first = Fusion(fit_weights(choices, fusions["lexicon"].weights) | PINNED, {})
+    ranked = [shortlists(c, features, first.score(features), THOROUGH.shortlist) for c, features in weighed]
     lists = [[shortlist for table in tables for shortlist in table] for tables in ranked]
     fusions["lexicon"] = Fusion(first.weights, _calibration(trials, lists, fusions["lexicon"].calibration))
 
@@ -128,16 +133,13 @@ _NOISE = 1e-3
 
 
 def _trials(folder: ModelFolder, labelled: Sequence[LabelledTable]) -> list[_Trial]:
-    """The set as it is; part of it with other tables' labels as a glossary; and some tables alone, as bare names."""
+    """The set as it is; each half with the other's labels as a glossary; and some tables alone, as bare names."""
     labelled = [table for table in labelled if not has_chinese("".join(filter(None, table.labels)))]
-    known, rest = labelled[:300:2], labelled[1:300:2]
-    examples = {n: label for t in known for n, label in zip(t.table.names, t.labels, strict=True) if label}
-    unseen = [None if n in examples else label for t in rest for n, label in zip(t.table.names, t.labels, strict=True)]
-    ranker = open_ranker(folder)
+    ranker, halves = open_ranker(folder, (), THOROUGH), (labelled[:300:2], labelled[1:300:2])
     alone = labelled[:: max(len(labelled) // LONE_TABLES, 1)]
     trials = [
         _Trial(ranker, [t.table for t in labelled], [label for t in labelled for label in t.labels]),
-        _Trial(open_ranker(folder, list(examples.items())), [t.table for t in rest], unseen),
+        *(_half_known(folder, known, rest) for known, rest in permutations(halves)),
         *(
             _Trial(ranker, [Table.from_rows("", t.table.names[:size])], [*t.labels[:size]])
             for t, size in zip(alone, cycle([1, 2, 4, 12]))
@@ -146,6 +148,12 @@ def _trials(folder: ModelFolder, labelled: Sequence[LabelledTable]) -> list[_Tri
     # A set that labels only some of its columns has chosen them, which would bias confidence.
     complete = sum(map(bool, trials[0].labels)) >= COMPLETE * len(trials[0].labels)
     return [replace(trial, calibrates=complete) for trial in trials if any(trial.labels)]
+
+
+def _half_known(folder: ModelFolder, known: Sequence[LabelledTable], rest: Sequence[LabelledTable]) -> _Trial:
+    examples = {n: label for t in known for n, label in zip(t.table.names, t.labels, strict=True) if label}
+    unseen = [None if n in examples else label for t in rest for n, label in zip(t.table.names, t.labels, strict=True)]
+    return _Trial(open_ranker(folder, list(examples.items()), THOROUGH), [t.table for t in rest], unseen)
 
 
 def _labelled_only(trial: _Trial, tables: list[list[Shortlist]]) -> list[list[Shortlist]]:

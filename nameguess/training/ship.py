@@ -23,7 +23,7 @@ def ship(model: ModelFolder, assets: Path = ASSETS) -> None:
         raise NameguessError("give a model folder that the pipeline has published, such as runs/models/v1")
     if Path(model.base).is_absolute():
         raise NameguessError(f"it was tuned from the folder {model.base}, which users lack: tune a model from the Hub")
-    for part in ("lexicon", "chinese"):
+    for part in ("lexicon", "suitability", "chinese"):
         if (model.path / part).exists():
             shutil.copytree(model.path / part, assets / part, dirs_exist_ok=True)
     shutil.copyfile(model.path / FUSION, assets / FUSION)

@@ -45,6 +45,8 @@ def test_the_language_can_be_forced():
     assert labels("sfzh", "lxdh", language="en")[0].isascii()
     with pytest.raises(nameguess.NameguessError, match="unknown language 'fr'"):
         labels("nom", language="fr")
+    with pytest.raises(nameguess.NameguessError, match="without --decoder"):
+        nameguess.expand(["xm"], language="zh", decoder="autobeam")
     result = CliRunner().invoke(
         main, ["expand", "--names", "xm", "--language", "zh", "--engine", "lexicon", "-f", "jsonl"]
     )

@@ -44,6 +44,17 @@ def test_abbreviations_become_labels_that_read_well(engine):
     assert labels([*expected], engine) == [*expected.values()]
 
 
+def test_acronyms_with_digits_stay_whole():
+    expected = {"b2b_flag": "B2B Flag", "PM2.5": "PM2.5", "pm25_avg": "PM2.5 Average", "h2o_lvl": "H2O Level"}
+    assert labels([*expected]) == [*expected.values()]
+
+
+def test_a_name_with_an_english_label_is_not_taken_for_pinyin():
+    table = Table.from_rows("vbak", ["kunnr", "vbeln", "erdat"])
+    documented = Table("kna1", (Column("kunnr", comment="Customer Number"),))
+    assert expand_tables([table, documented], EngineOptions("lexicon"))[0].columns[0].label == "Customer Number"
+
+
 def test_readable_names_keep_their_words_and_are_sure(engine):
     expected = {
         "first_name": "First Name",
@@ -90,6 +101,18 @@ def test_a_glossary_wins_and_teaches(engine):
     found = nameguess.expand(["CUST_BAL", "CUST_NM", "TOT_WDG_WT"], engine=engine, glossary=glossary)
     assert [one.label for one in found] == ["Custodian Balance", "Custodian Name", "Total Wedge Weight"]
     assert [one.source for one in found] == ["glossary", engine, engine]
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "other", "expected"),
+    [
+        ("CUST_BAL", "Custodian Balance", "CUST_ID", "Custodian ID"),
+        ("INV_DT", "Investigation Date", "INV_NO", "Investigation Number"),
+        ("PROD_CD", "Producer Code", "PROD_ID", "Producer ID"),
+    ],
+)
+def test_one_entry_outweighs_the_commonest_reading(engine, name, label, other, expected):
+    assert labels([other], engine, glossary={name: label}) == [expected]
 
 
 def test_a_short_form_in_a_glossary_beats_its_usual_reading(engine):
@@ -140,7 +163,7 @@ def test_another_model_does_not_get_the_shipped_adapter(tiny_model):
 
 
 def test_a_missing_model_is_an_error_that_names_the_way_out(tmp_path):
-    with pytest.raises(NameguessError, match="--engine lexicon"):
+    with pytest.raises(NameguessError, match=r"no such model folder\. --engine lexicon"):
         nameguess.expand(["cust_nm"], model=tmp_path / "absent")
 
 
@@ -159,6 +182,7 @@ def test_a_half_downloaded_model_is_an_error(tiny_model, tmp_path):
         ("fusion.json", "[]", "fusion weights"),
         ("fusion.json", json.dumps({"lexicon": {"weights": {"tea leaves": 1}, "calibration": {}}}), "tea leaves"),
         ("lexicon/arrays.npz", "", "cannot read the lexicon"),
+        ("suitability/network.npz", "PK", "cannot read the network"),
     ],
 )
 def test_a_bad_model_folder_is_one_line(tmp_path, file, text, message):

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from nameguess.files import ASSETS
 from nameguess.lexicon.alignment import Aligner
+from nameguess.lexicon.breadth import QUICK, THOROUGH
 from nameguess.lexicon.lattice import Lattice
 from nameguess.lexicon.lexicon import load_lexicon
 from nameguess.lexicon.ngrams import START
@@ -19,9 +20,9 @@ def lexicon():
     return load_lexicon(ASSETS / "lexicon")
 
 
-@pytest.fixture(scope="module")
-def lattice(lexicon):
-    return Lattice(lexicon)
+@pytest.fixture(scope="module", params=[QUICK, THOROUGH], ids=["quick", "thorough"])
+def lattice(lexicon, request):
+    return Lattice(lexicon, request.param)
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)

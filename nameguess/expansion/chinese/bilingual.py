@@ -41,6 +41,9 @@ class Bilingual:
         )
         chinese = [(name, label) for name, label in examples if has_chinese(label)]
         self._examples = [(name, label) for name, label in chinese if not has_chinese(name)]
+        # A Chinese label outweighs an English one of the same name.
+        self._is_chinese = {name.lower(): False for name, label in examples if label.isascii()}
+        self._is_chinese |= {name.lower(): True for name, _ in self._examples}
         self._short_forms = ShortForms(chinese, self._segment)
 
     def guess(self, tables: Sequence[Table]) -> Iterator[list[Guess]]:
@@ -52,8 +55,7 @@ class Bilingual:
     def scripts(self, tables: Sequence[Table]) -> list[list[Script]]:
         """How each name is written."""
         if self._language == "auto" and tables:
-            taught = frozenset(name.lower() for name, _ in self._examples)
-            pinyin = pinyin_names(tables, LetterOdds(self._folder.part("chinese")), taught)
+            pinyin = pinyin_names(tables, LetterOdds(self._folder.part("chinese")), self._is_chinese)
         else:
             pinyin = [[self._language == "zh"] * len(table.columns) for table in tables]
         return [[*map(_script, table.names, row)] for table, row in zip(tables, pinyin, strict=True)]

@@ -1,7 +1,7 @@
 """Which columns are PinYin. A name's letters speak first; its table and the schema decide the doubtful ones."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import compress
 from string import digits
 
@@ -29,14 +29,13 @@ _BARE = re.compile("[^a-z]*+[a-z]??[^a-z]*+(?:id)?[^a-z]*+")
 """`x`, `z1` and `uid` say nothing of the language, and are never read as PinYin unasked."""
 
 
-def pinyin_names(
-    tables: Sequence[Table], letters: LetterOdds, taught: frozenset[str] = frozenset()
-) -> list[list[bool]]:
-    """For each table, which of its names are PinYin. `taught` names have Chinese labels."""
+def pinyin_names(tables: Sequence[Table], letters: LetterOdds, is_chinese: Mapping[str, bool]) -> list[list[bool]]:
+    """For each table, which of its names are PinYin. `is_chinese` gives the language of known names' labels."""
     names, sizes = [name for table in tables for name in table.names], [len(table.columns) for table in tables]
     table_of, odds = owners(sizes), (TRUST * letters.anywhere(names)).clip(-CLEAR, CLEAR)
-    if taught:
-        odds += CHINESE_TEXT * np.array([name.lower() in taught for name in names]) * (odds > -2)
+    if is_chinese:
+        known = np.array([is_chinese.get(name.lower()) for name in names], float)
+        odds = np.where(known == 0, -CLEAR, odds + CHINESE_TEXT * (known == 1) * (odds > -2))
     series = set()
     for i in np.flatnonzero(odds > 0).tolist():
         stem = table_of.item(i), names[i].rstrip(digits)

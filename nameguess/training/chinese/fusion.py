@@ -50,7 +50,7 @@ class Trial:
 
 def run_trials(labelled: Sequence[LabelledTable], lexicon: ChineseLexicon, fusion: Fusion) -> Iterator[Trial]:
     """The set as it is and, to weigh what a glossary teaches, half of it with the other half's labels known."""
-    pinyin = [*map(_only, labelled, pinyin_names([t.table for t in labelled], lexicon.letters))]
+    pinyin = [*map(_only, labelled, pinyin_names([t.table for t in labelled], lexicon.letters, {}))]
     for asked, known in ((pinyin, []), (pinyin[1::2], examples_of(labelled[::2]))):
         if asked:
             candidates, features = ChineseRanker(lexicon, fusion, known).weigh([t.table for t in asked])

@@ -4,7 +4,6 @@ import gzip
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from math import log
 from pathlib import Path
 
@@ -30,7 +29,7 @@ from nameguess.training.lexicon.channel import (
     lookup_pairs,
     omission_scores,
 )
-from nameguess.training.lexicon.headers import Headers
+from nameguess.training.lexicon.headers import Headers, all_tables
 from nameguess.training.lexicon.ngrams import estimate_ngrams
 from nameguess.training.lexicon.vocabulary import Vocabulary, build_vocabulary
 from nameguess.training.written import written_pairs, written_tables
@@ -53,10 +52,9 @@ def build_lexicon(
     `word_pairs` are shortened on the spot, `lists` hold conventions, and `labelled` has whole names with their labels.
     The shipped lookups and model-written tables are always added.
     """
-    labelled, written = [*labelled, *written_pairs("train")], written_tables()
-    own = [*(("written", table) for table in written), *(("labels", _labels(table)) for table in labelled)]
-    headers = Headers([*corpus, *own])
-    trusted = {word for table in written for name in table.names for word in words(name)}
+    labelled = [*labelled, *written_pairs("train")]
+    headers = Headers(all_tables(corpus, labelled))
+    trusted = {word for table in written_tables() for name in table.names for word in words(name)}
     vocabulary = build_vocabulary(headers.word_counts(), trusted)
 
     listed = {(short.lower().strip("."), " ".join(words(full))) for short, full in lists}
@@ -94,11 +92,6 @@ def build_lexicon(
     (target / WORDS).write_bytes(gzip.compress(json.dumps(described).encode(), mtime=0))
     shorts.save(str(target / SHORTS))
     np.savez_compressed(target / ARRAYS, allow_pickle=False, **arrays, **readings)
-
-
-def _labels(labelled: LabelledTable) -> Table:
-    pairs = zip(labelled.table.columns, labelled.labels, strict=True)
-    return Table("", tuple(replace(column, name=label) for column, label in pairs if label))
 
 
 def _aligned(labelled: Iterable[LabelledTable], aligner: Aligner) -> list[Link]:

@@ -1,4 +1,4 @@
-"""The stages that need no language model on this machine, each with what it depends on."""
+"""The stages that need no GPU, each with what it depends on."""
 
 from collections.abc import Callable
 from typing import Any
@@ -122,6 +122,22 @@ def lexicon(workspace: Workspace, profile: Profile, cleaned: Data, pairs: Data, 
     lists = workspace.data(*profile.inputs.lists)
     inputs = {"cleaned": cleaned, "pairs": pairs, "lists": lists, "shipped": workspace.shipped("lookups", "written")}
     return Stage("lexicon", "", build, inputs=inputs | {f"labelled {name}": data for name, data in labelled.items()})
+
+
+def suitability(
+    workspace: Workspace, profile: Profile, cleaned: Data, lexicon: Data, labelled: dict[str, Data]
+) -> Stage:
+    settings = profile.suitability
+
+    def build(job: Job) -> dict[str, Any]:
+        from nameguess.training.suitability.train import train_suitability
+
+        corpus, sets = read_cleaned(cleaned.path, "train"), read_sets(*labelled.values())
+        return train_suitability(corpus, lexicon.path, job.out, sets, settings, job.progress)
+
+    inputs = {"cleaned": cleaned, "lexicon": lexicon, "shipped": workspace.shipped("lookups", "written")}
+    inputs |= workspace.model(settings.encoder) | {f"labelled {name}": data for name, data in labelled.items()}
+    return Stage("suitability", "", build, settings.model_dump(), inputs)
 
 
 def chinese(workspace: Workspace, profile: Profile, cleaned: Data, labelled: dict[str, Data]) -> Stage:

@@ -19,6 +19,7 @@ from nameguess.training.fetch import FetchSettings, Url
 from nameguess.training.generator import GeneratorSettings
 from nameguess.training.lora.settings import LoraSettings
 from nameguess.training.settings import Settings
+from nameguess.training.suitability.settings import SuitabilitySettings
 
 STAGES = (
     "fetch",
@@ -29,6 +30,7 @@ STAGES = (
     "candidates",
     "dataset",
     "lexicon",
+    "suitability",
     "chinese",
     "lora",
     "fusion",
@@ -91,6 +93,7 @@ class Profile(Settings):
     openai: AskSettings = AskSettings.model_validate({})
     generator: Generator
     datasets: DatasetSettings = DatasetSettings()
+    suitability: SuitabilitySettings = SuitabilitySettings()
     lora: LoraSettings
     adapters: dict[str, tuple[str, ...]] = Field(min_length=1)
     """Each adapter's name, and the sets that it is tuned on."""

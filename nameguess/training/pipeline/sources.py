@@ -94,13 +94,14 @@ def check_inputs(profile: Profile, flow: str) -> None:
     for name in _paths([inputs.word_pairs]):
         read_word_pairs(name)
     for base in {profile.lora.base, profile.generator.lora.base} if flow == "pipeline" else ():
-        _check_model(base)
+        _check_model("base", base)
+    _check_model("suitability.encoder", profile.suitability.encoder)
     for endpoint in (profile.openai.url, baseline.url if baseline and flow == "pipeline" else None):
         if endpoint and urlsplit(endpoint).hostname == "api.openai.com" and not os.environ.get("OPENAI_API_KEY"):
             raise NameguessError(f"the profile names {endpoint}: set OPENAI_API_KEY, or unset that url")
 
 
-def _check_model(name: str) -> None:
+def _check_model(setting: str, name: str) -> None:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     if Path(name, "config.json").is_file():
@@ -110,7 +111,7 @@ def _check_model(name: str) -> None:
             hf_hub_download(name, "config.json")
     except (OSError, ValueError) as error:
         raise NameguessError(
-            f"base: {name} is not a model's folder, and Hugging Face does not give it: {first_line(error)}"
+            f"{setting}: {name} is not a model's folder, and Hugging Face does not give it: {first_line(error)}"
         ) from error
 
 

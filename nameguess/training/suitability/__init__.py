@@ -1,0 +1,1 @@
+"""Train the network that says how well a word suits its surroundings."""

@@ -1,0 +1,14 @@
+"""The `[suitability]` section of a profile."""
+
+from pydantic import Field
+
+from nameguess.training.settings import Seed, Settings
+
+
+class SuitabilitySettings(Settings):
+    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    """The model that gives each word its meaning: a name on the Hugging Face Hub, or a folder."""
+    max_words: int = Field(default=28_000, ge=200)
+    max_columns: int = Field(default=400_000, ge=100)
+    epochs: float = Field(default=5, gt=0)
+    seed: Seed = 0
