@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import zipfile
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import islice, pairwise
@@ -14,7 +13,7 @@ import marisa_trie
 import numpy as np
 from numpy.typing import NDArray
 
-from nameguess.errors import NameguessError, first_line
+from nameguess.lexicon.loading import part_loader, read_arrays
 from nameguess.lexicon.ngrams import NGrams
 from nameguess.lexicon.reading import Kind, Reading, ReadingMaker
 from nameguess.lexicon.shortening import Shortening
@@ -29,8 +28,7 @@ _KINDS = list(Kind)
 class Lexicon(ReadingMaker):
     def __init__(self, folder: Path) -> None:
         words = json.loads(gzip.decompress((folder / WORDS).read_bytes()))
-        with np.load(folder / ARRAYS, allow_pickle=False) as file:
-            arrays = dict(file)
+        arrays = read_arrays(folder / ARRAYS)
         self.ngrams = NGrams(words["tokens"], arrays)
         self.shortening = Shortening(words["shortening"])
         self._lemmas: dict[str, str] = words["lemmas"]
@@ -108,14 +106,4 @@ def _letter_set(text: str) -> int:
     return sum(1 << (ord(letter) & 31) for letter in set(text))
 
 
-def load_lexicon(folder: Path) -> Lexicon:
-    """Kept in memory until the folder changes, so that repeated calls pay for it once."""
-    try:
-        return _load(folder, (folder / ARRAYS).stat().st_mtime_ns)
-    except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile) as error:
-        raise NameguessError(f"{folder}: cannot read the lexicon: {first_line(error)}") from error
-
-
-@lru_cache(maxsize=2)
-def _load(folder: Path, version: int) -> Lexicon:
-    return Lexicon(folder)
+load_lexicon = part_loader(Lexicon, ARRAYS, "the lexicon")

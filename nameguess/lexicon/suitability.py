@@ -4,16 +4,14 @@ The n-grams know only the pairs that they have seen. The network reads words as 
 seen "museum area" it also expects "gallery area".
 """
 
-import zipfile
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nameguess.errors import NameguessError, first_line
+from nameguess.lexicon.loading import part_loader, read_arrays
 from nameguess.lexicon.ngrams import NUMBER, UNKNOWN
 from nameguess.lexicon.values import KINDS, value_kind, value_words
 from nameguess.schema.table import Column
@@ -67,8 +65,7 @@ def expectation(layers: Mapping[str, Any], before: Any, after: Any, around: Any)
 
 class Suitability:
     def __init__(self, folder: Path) -> None:
-        with np.load(folder / NETWORK, allow_pickle=False) as file:
-            arrays = dict(file)
+        arrays = read_arrays(folder / NETWORK)
         words = arrays.pop("words").tobytes().decode().split()
         self.meanings = Meanings(words, arrays.pop("vectors"), arrays.pop("telling"))
         self._usages = arrays.pop("as_neighbour"), arrays.pop("as_word")
@@ -97,14 +94,4 @@ def sum_by(groups: Numbers, rows: Vectors, count: int) -> Vectors:
     return sums
 
 
-def load_suitability(folder: Path) -> Suitability:
-    """Kept in memory until the folder changes."""
-    try:
-        return _load(folder, (folder / NETWORK).stat().st_mtime_ns)
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
-        raise NameguessError(f"{folder}: cannot read the network: {first_line(error)}") from error
-
-
-@lru_cache(maxsize=2)
-def _load(folder: Path, version: int) -> Suitability:
-    return Suitability(folder)
+load_suitability = part_loader(Suitability, NETWORK, "the network")

@@ -2,21 +2,16 @@
 
 import gzip
 import json
-import zipfile
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from nameguess.errors import NameguessError, first_line
 from nameguess.lexicon.chinese.letters import LetterOdds
 from nameguess.lexicon.chinese.memory import Memory
 from nameguess.lexicon.chinese.segmentation import segment
 from nameguess.lexicon.chinese.spelling import Speller
 from nameguess.lexicon.chinese.terms import Terms, token_terms
 from nameguess.lexicon.chinese.trigrams import Trigrams
+from nameguess.lexicon.loading import part_loader, read_arrays
 
 TOKENS = "tokens.json.gz"
 PARTS = ("words", "characters", "memory")
@@ -26,7 +21,7 @@ PARTS = ("words", "characters", "memory")
 class ChineseLexicon:
     def __init__(self, folder: Path) -> None:
         tokens = json.loads(gzip.decompress((folder / TOKENS).read_bytes()))
-        words, characters, memory = (_arrays(folder / f"{part}.npz") for part in PARTS)
+        words, characters, memory = (read_arrays(folder / f"{part}.npz") for part in PARTS)
         self.words, self.characters = Trigrams(tokens["words"], words), Trigrams(tokens["characters"], characters)
         self.memory = Memory(memory)
         self.speller, self.letters = Speller(tokens["syllables"], words), LetterOdds(folder)
@@ -45,19 +40,4 @@ class ChineseLexicon:
         return {"".join(syllables), "".join(syllable[0] for syllable in syllables)} - {""}
 
 
-def load_chinese_lexicon(folder: Path) -> ChineseLexicon:
-    """Kept in memory until the folder changes."""
-    try:
-        return _load(folder, (folder / TOKENS).stat().st_mtime_ns)
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
-        raise NameguessError(f"{folder}: cannot read the Chinese lexicon: {first_line(error)}") from error
-
-
-@lru_cache(maxsize=2)
-def _load(folder: Path, version: int) -> ChineseLexicon:
-    return ChineseLexicon(folder)
-
-
-def _arrays(path: Path) -> dict[str, NDArray[Any]]:
-    with np.load(path, allow_pickle=False) as file:
-        return dict(file)
+load_chinese_lexicon = part_loader(ChineseLexicon, TOKENS, "the Chinese lexicon")
