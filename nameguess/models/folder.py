@@ -9,7 +9,6 @@ fusion.json      weights and calibration
 """
 
 import json
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -20,7 +19,6 @@ from nameguess.files import ASSETS, replacing
 FORMAT = 1
 MANIFEST = "nameguess.json"
 DEFAULT_BASE = "HuggingFaceTB/SmolLM2-135M-Instruct"
-_HUB_NAME = re.compile(r"\w[^/]*(/[^/]+)?")
 
 
 @dataclass(frozen=True)
@@ -48,8 +46,6 @@ class ModelFolder:
                 return cls(path.resolve(), base)
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise NameguessError(f"{model}: the model folder is damaged: {first_line(error)}") from error
-        if model and not path.exists() and not _HUB_NAME.fullmatch(str(model)):
-            raise NameguessError(f"{model}: there is no such model folder. --engine lexicon works without a model")
         return cls() if model is None else cls(base=str(model))
 
     def save(self) -> None:

@@ -2,8 +2,10 @@
 
 import copy
 import os
+import re
 from functools import lru_cache
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
@@ -14,6 +16,8 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from nameguess.errors import NameguessError, first_line
 from nameguess.models.folder import ModelFolder
+
+_HUB_NAME = re.compile(r"\w[^/]*(/[^/]+)?")
 
 
 def best_device() -> torch.device:
@@ -66,6 +70,7 @@ def pretrained(kind: Any, name: str, **options: Any) -> Any:
     try:
         return kind.from_pretrained(name, trust_remote_code=False, **options)
     except Exception as error:
-        raise NameguessError(
-            f"cannot load the model {name}: {first_line(error).rstrip('.')}. --engine lexicon works without a model"
-        ) from error
+        is_mistyped = not Path(name).exists() and not _HUB_NAME.fullmatch(name)
+        cause = "there is no such model folder" if is_mistyped else first_line(error).rstrip(".")
+        message = f"cannot load the model {name}: {cause}. --engine lexicon works without a model"
+        raise NameguessError(message) from error

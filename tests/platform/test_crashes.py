@@ -53,7 +53,7 @@ def test_a_run_killed_in_cleaning_lookup_and_training_ends_as_an_unbroken_one(pl
     run = platform.pipeline(*settings)
     platform.wait_for(lambda: platform.files("stages/lora/*/scratch/*/checkpoint-4"), run)
     run.kill()
-    assert platform.built() == ["lookup", "translate", "generator", "candidates", "dataset rtdg"]
+    assert platform.built() == ["lookup", "translate", "suitability", "generator", "candidates", "dataset rtdg"]
 
     platform.finish(platform.pipeline(*settings))
     assert platform.built()[0] == "lora rtdg"
