@@ -2,6 +2,7 @@ import pytest
 
 import nameguess
 from nameguess import Column, Table
+from nameguess.expansion.comments import lesson_in
 
 
 def expanded(name, comment, *others):
@@ -45,4 +46,5 @@ def test_a_description_teaches_the_words_that_it_spells_out():
 
 
 def test_the_grammar_of_a_description_stays_out_of_labels():
-    assert expanded("ord_qty", "The quantity that was ordered")[0][0] in ("Order Quantity", "Ordered Quantity")
+    assert lesson_in("ord_qty", "The quantity that was ordered") == ""
+    assert expanded("ord_dt", "The date when it was ordered")[0] == ("Order Date", "lexicon")
