@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
 
-from nameguess.evaluation.labelled import LabelledTable, read_labelled
+from nameguess.evaluation.labelled import LabelledTable, examples_of, read_labelled
 from nameguess.evaluation.metrics import exact_match
 from nameguess.expansion.engine import EngineOptions
 from nameguess.expansion.expand import expand_tables
@@ -23,7 +23,7 @@ from nameguess.lexicon.chinese.lexicon import load_chinese_lexicon
 from nameguess.models.folder import ModelFolder
 from nameguess.schema.expansion import SURE
 from nameguess.schema.glossary import Entry
-from nameguess.training.chinese.fusion import examples_of, fit_chinese_fusion, run_trials
+from nameguess.training.chinese.fusion import fit_chinese_fusion, run_trials
 
 
 def save(fusion: Fusion, path: Path) -> None:

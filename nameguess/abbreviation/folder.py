@@ -17,6 +17,7 @@ from nameguess.abbreviation.model.words import Words
 from nameguess.abbreviation.search.evidence import Evidence
 from nameguess.errors import NameguessError, first_line
 from nameguess.files import replacing
+from nameguess.lexicon.loading import read_arrays
 
 FORMAT = 1
 """Raise it when the features or the table of words change: older weights then mean nothing."""
@@ -62,8 +63,7 @@ def _save(arrays: Mapping[str, Array], path: Path) -> None:
 
 def _load(path: Path) -> dict[str, Array]:
     try:
-        with np.load(path, allow_pickle=False) as file:
-            arrays = dict(file)
+        arrays = read_arrays(path)
     except (OSError, ValueError, EOFError, BadZipFile) as error:
         raise NameguessError(f"{path}: not part of an abbreviation model: {first_line(error)}") from error
     if (version := arrays.pop("format", None)) != FORMAT:

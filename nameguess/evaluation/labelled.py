@@ -3,11 +3,13 @@
 import json
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from nameguess.errors import NameguessError, first_line
+from nameguess.lexicon.chinese.script import has_chinese
 from nameguess.schema.table import Table
 
 
@@ -16,6 +18,10 @@ class LabelledTable:
     table: Table
     labels: tuple[str | None, ...]
     """One per column; `None` where the column is only context."""
+
+    @property
+    def is_chinese(self) -> bool:
+        return has_chinese("".join(filter(None, self.labels)))
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "LabelledTable":
@@ -29,6 +35,11 @@ class LabelledTable:
     def to_record(self) -> dict[str, Any]:
         table = self.table
         return {"table": table.name, "columns": table.names, "labels": [*self.labels], "rows": [*map(list, table.rows)]}
+
+
+def examples_of(labelled: Iterable[LabelledTable]) -> list[tuple[str, str]]:
+    """Each name that has a label, with that label."""
+    return [(name, label) for t in labelled for name, label in zip(t.table.names, t.labels, strict=True) if label]
 
 
 def read_labelled(path: Path) -> list[LabelledTable]:

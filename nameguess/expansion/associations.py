@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nameguess.expansion.candidates import Candidates, Features, Floats, Indices, combined
+from nameguess.expansion.candidates import Candidates, Features, Floats, combined, one_of_each
 from nameguess.lexicon.lexicon import Lexicon
 from nameguess.lexicon.ngrams import END, NUMBER, START, UNKNOWN
 from nameguess.lexicon.reading import Kind
@@ -24,7 +24,7 @@ def counted(c: Candidates, lexicon: Lexicon, belief: Floats) -> Features:
 
     cell = combined(c.column_of_word, token)
     telling = c.by_word(lambda w: max(-lexicon.ngrams.unigrams.get(w, 0.0) - 4, 0) if len(w) > 2 else 0.0) * known
-    once = _one_of_each(cell)
+    once = one_of_each(cell)
     vectors, column = lexicon.topics[token[once]].astype(np.float32) / 127, c.column_of_word[once]
     weighted = vectors * np.bincount(cell, belief[c.path_of_word] * telling).astype(np.float32)[:, None]
     titles = [lexicon.topics[[ids[w] for w in t.title if ids.get(w, common) < common]].sum(0) for t in c.tables]
@@ -47,14 +47,14 @@ def learned(c: Candidates, network: Suitability, belief: Floats) -> Features:
     after = np.where(np.roll(first, -1), meanings.number(END), np.roll(word, -1))
 
     cell = combined(c.column_of_word, word)
-    once = _one_of_each(cell)
+    once = one_of_each(cell)
     own = meanings.sums(word[once], c.column_of_word[once], len(c.columns), np.bincount(cell, belief[c.path_of_word]))
     titles = meanings.gists([table.title for table in c.tables])[c.table_of_column]
     around = meanings.surroundings(_others(c, own), titles, [column.column for column in c.columns])
 
     gap = combined(c.column_of_word, before, after)
     place = combined(gap, word)
-    once, scores = _one_of_each(place), []
+    once, scores = one_of_each(place), []
     for chunk in np.split(once, range(CHUNK, len(once), CHUNK)):
         _, gaps, again = np.unique(gap[chunk], return_index=True, return_inverse=True)
         expected = network.expect(before[chunk[gaps]], after[chunk[gaps]], around[c.column_of_word[chunk[gaps]]])
@@ -70,10 +70,3 @@ def learned(c: Candidates, network: Suitability, belief: Floats) -> Features:
 def _others(c: Candidates, by_column: Vectors) -> Vectors:
     """For each column, the sum over the others of its table."""
     return np.asarray(sum_by(c.table_of_column, by_column, len(c.tables))[c.table_of_column] - by_column)
-
-
-def _one_of_each(keys: Indices) -> Indices:
-    """Where each of the numbers from zero up stands in `keys`."""
-    places = np.zeros(keys.max(initial=-1) + 1, np.intp)
-    places[keys] = np.arange(len(keys))
-    return places

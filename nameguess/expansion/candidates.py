@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nameguess.expansion.fusion import Fusion
 from nameguess.expansion.proposals import TableProposal
 from nameguess.lexicon.reading import Kind, Reading
 
@@ -61,6 +62,10 @@ class Candidates:
         odds = np.exp(scores - np.maximum.reduceat(scores, self.first_paths)[self.column_of_path])
         return np.asarray(odds / self.per_column(odds)[self.column_of_path])
 
+    def belief(self, fusion: Fusion, known: Features) -> Floats:
+        """In each path, from the features that are known so far."""
+        return self.softmax(fusion.score(dict.fromkeys(fusion.weights, np.zeros(len(self.paths))) | known))
+
 
 def numbering() -> dict[Any, int]:
     """A dictionary that gives each new key the next number."""
@@ -73,6 +78,13 @@ def combined(*keys: Indices) -> Indices:
     for other in keys[1:]:
         key = np.unique(key * (other.max(initial=0) + 1) + other, return_inverse=True)[1]
     return key
+
+
+def one_of_each(keys: Indices) -> Indices:
+    """Where each of the numbers from zero up stands in `keys`."""
+    places = np.zeros(keys.max(initial=-1) + 1, np.intp)
+    places[keys] = np.arange(len(keys))
+    return places
 
 
 def owners(sizes: Sequence[int] | Indices) -> Indices:

@@ -18,7 +18,7 @@ def gather_evidence(
 ) -> Features:
     """Each column is context to the others through its candidates, as far as their own shape speaks for them."""
     own = shape(candidates, lexicon)
-    belief = candidates.softmax(fusion.score(dict.fromkeys(fusion.weights, 0 * own["lattice"]) | own))
+    belief = candidates.belief(fusion, own)
     return (
         own
         | _habits(candidates, own)

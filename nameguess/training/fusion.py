@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 
 from nameguess.errors import NameguessError
 from nameguess.evaluation.evaluate import short_id
-from nameguess.evaluation.labelled import LabelledTable
+from nameguess.evaluation.labelled import LabelledTable, examples_of
 from nameguess.evaluation.metrics import exact_match
 from nameguess.expansion.engines import open_ranker
 from nameguess.expansion.fusion import FUSION, Fusion, read_fusions
@@ -19,7 +19,6 @@ from nameguess.expansion.ranking import Ranker
 from nameguess.expansion.shortlist import Shortlist, shortlists, signals
 from nameguess.files import ASSETS, replacing
 from nameguess.lexicon.breadth import THOROUGH
-from nameguess.lexicon.chinese.script import has_chinese
 from nameguess.lexicon.lattice import Path
 from nameguess.models.folder import ModelFolder
 from nameguess.schema.table import Table
@@ -134,7 +133,7 @@ _NOISE = 1e-3
 
 def _trials(folder: ModelFolder, labelled: Sequence[LabelledTable]) -> list[_Trial]:
     """The set as it is; each half with the other's labels as a glossary; and some tables alone, as bare names."""
-    labelled = [table for table in labelled if not has_chinese("".join(filter(None, table.labels)))]
+    labelled = [table for table in labelled if not table.is_chinese]
     ranker, halves = open_ranker(folder, (), THOROUGH), (labelled[:300:2], labelled[1:300:2])
     alone = labelled[:: max(len(labelled) // LONE_TABLES, 1)]
     trials = [
@@ -151,7 +150,7 @@ def _trials(folder: ModelFolder, labelled: Sequence[LabelledTable]) -> list[_Tri
 
 
 def _half_known(folder: ModelFolder, known: Sequence[LabelledTable], rest: Sequence[LabelledTable]) -> _Trial:
-    examples = {n: label for t in known for n, label in zip(t.table.names, t.labels, strict=True) if label}
+    examples = dict(examples_of(known))
     unseen = [None if n in examples else label for t in rest for n, label in zip(t.table.names, t.labels, strict=True)]
     return _Trial(open_ranker(folder, list(examples.items()), THOROUGH), [t.table for t in rest], unseen)
 

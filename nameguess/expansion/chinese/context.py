@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nameguess.expansion.candidates import Candidates, Features, Floats, Indices, numbering
+from nameguess.expansion.candidates import Candidates, Features, Floats, Indices, combined, numbering, one_of_each
 from nameguess.expansion.chinese.teaching import ChineseTeaching
 from nameguess.lexicon.chinese.lexicon import ChineseLexicon
 from nameguess.lexicon.chinese.terms import CHARACTER, NAME, PAIR, WORD, Tally, Terms, Words, terms
@@ -38,7 +38,8 @@ class Context:
         spelling = np.array([spellings[column.pieces] for column in c.columns])
         self._repeats, self._distinct = np.bincount(spelling)[spelling[self._column]], len(spellings)
         self._is_title = (np.diff(c.table_of_column, prepend=-1) != 0)[self._column]
-        self._in_table, self._in_spelling = self._groups(self._table), self._groups(spelling[self._column])
+        self._in_table = combined(self._table, self._term)
+        self._in_spelling = combined(spelling[self._column], self._term)
 
     def evidence(self, belief: Floats) -> Features:
         mass = np.bincount(self._cell, belief[self._path]).clip(max=1)
@@ -80,10 +81,6 @@ class Context:
         memory = self._lexicon.memory
         return memory.weights[memory.rows(some)] / 1e5 + UNSEEN
 
-    def _groups(self, scope: Indices) -> Indices:
-        """The same number for the cells of one term in one scope."""
-        return np.unique(scope * len(self._terms) + self._term, return_inverse=True)[1]
-
     def _next_door(self, mass: Floats, side: int) -> Floats:
         wanted = self._cells + (side << 32)
         found = np.searchsorted(self._cells, wanted).clip(max=len(wanted) - 1)
@@ -91,8 +88,7 @@ class Context:
 
     def _table_lifts(self, mass: Floats) -> Floats:
         """Groups are in the order of their tables, so each table is a slice."""
-        memory, some = self._lexicon.memory, np.empty(self._in_table.max() + 1, np.intp)
-        some[self._in_table] = np.arange(len(self._in_table))
+        memory, some = self._lexicon.memory, one_of_each(self._in_table)
         rows, cuts = memory.rows(self._terms)[self._term[some]], np.flatnonzero(np.diff(self._table[some])) + 1
         tables = zip(np.split(rows, cuts), np.split(np.bincount(self._in_table, mass).astype(float), cuts), strict=True)
         return np.concatenate([memory.lift(*table) for table in tables])[self._in_table]

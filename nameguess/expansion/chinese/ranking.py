@@ -65,7 +65,7 @@ class ChineseRanker:
         boosts = np.zeros(len(self._lexicon.words.tokens), np.float32)
         draft = self._propose(tables[:: 1 + sum(len(table.columns) for table in tables) // SAMPLE], boosts, NARROW)
         candidates, features, context = self._weigh(draft, rounds=0)
-        boosts = context.boosts(self._belief(candidates, features))
+        boosts = context.boosts(candidates.belief(self.fusion, features))
         return self._weigh(self._propose(tables, boosts, WIDE), ROUNDS)[:2]
 
     def _propose(self, tables: Sequence[Table], boosts: Scores, width: int) -> Candidates:
@@ -77,13 +77,9 @@ class ChineseRanker:
         features = own = own_evidence(candidates, names, self._lexicon, self._teaching)
         context = Context(candidates, names, self._lexicon, self._teaching)
         for _ in range(rounds):
-            belief = self._belief(candidates, features)
+            belief = candidates.belief(self.fusion, features)
             features = own | habits(candidates, own, belief) | context.evidence(belief)
         return candidates, features, context
-
-    def _belief(self, candidates: Candidates, features: Features) -> Floats:
-        """From the features that are known so far."""
-        return candidates.softmax(self.fusion.score(dict.fromkeys(self.fusion.weights, 0.0) | features))
 
     def _decide(self, name: str, verdict: Verdict) -> Guess:
         """A hopeless guess is only an alternative, and the name comes back as it is."""

@@ -1,15 +1,14 @@
 """Whether letters look like PinYin or like English, from one small table: all that an English schema ever loads."""
 
 import re
-import zipfile
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nameguess.errors import NameguessError, first_line
+from nameguess.lexicon.loading import part_loader
 
 LETTERS = "letters.npz"
 ORDER, SYMBOLS, STEPS_PER_NAT = 4, 27, 4
@@ -47,14 +46,15 @@ class LetterOdds:
 
     def _odds(self, kind: str, names: Sequence[str]) -> NDArray[np.float64]:
         grams, owners = letter_grams(names)
-        try:
-            table = _table(self._folder / LETTERS, kind, (self._folder / LETTERS).stat().st_mtime_ns)
-        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
-            raise NameguessError(f"{self._folder}: cannot read the Chinese lexicon: {first_line(error)}") from error
+        table = _TABLES[kind](self._folder)
         return np.asarray(np.bincount(owners, table[grams], len(names)) / STEPS_PER_NAT)
 
 
-@lru_cache(maxsize=4)
-def _table(path: Path, kind: str, version: int) -> NDArray[np.int8]:
-    with np.load(path, allow_pickle=False) as file:
+def _table(kind: str, folder: Path) -> NDArray[np.int8]:
+    with np.load(folder / LETTERS, allow_pickle=False) as file:
         return np.asarray(file[kind].reshape(SYMBOLS**ORDER))
+
+
+_TABLES = {
+    kind: part_loader(partial(_table, kind), LETTERS, "the Chinese lexicon") for kind in ("anywhere", "among_pinyin")
+}

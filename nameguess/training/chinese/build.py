@@ -12,7 +12,6 @@ import numpy as np
 from nameguess.evaluation.labelled import LabelledTable
 from nameguess.lexicon.chinese.letters import LETTERS
 from nameguess.lexicon.chinese.lexicon import PARTS, TOKENS
-from nameguess.lexicon.chinese.script import has_chinese
 from nameguess.lexicon.chinese.segmentation import characters_of, segment
 from nameguess.lexicon.chinese.terms import Words
 from nameguess.lexicon.ngrams import NUMBER, UNKNOWN
@@ -60,7 +59,7 @@ def build_chinese_lexicon(
     target.mkdir(parents=True, exist_ok=True)
     for part, arrays in zip(PARTS, (words, by_character, memory), strict=True):
         np.savez_compressed(target / part, allow_pickle=False, **arrays)
-    english = [table for _, table in corpus], [t.table for t in labelled if not has_chinese(_labels(t))]
+    english = [table for _, table in corpus], [t.table for t in labelled if not t.is_chinese]
     np.savez_compressed(target / LETTERS, allow_pickle=False, **letter_odds(headers, *english))
     described = {"words": tokens, "characters": characters, "syllables": syllables}
     (target / TOKENS).write_bytes(gzip.compress(json.dumps(described, ensure_ascii=False).encode(), mtime=0))
@@ -89,7 +88,3 @@ def _sentences(
 
 def _token(word: str, counts: Mapping[str, float]) -> str:
     return NUMBER if word.isdigit() else UNKNOWN if word.isascii() and counts[word] < LATIN_WEIGHT else word
-
-
-def _labels(table: LabelledTable) -> str:
-    return "".join(filter(None, table.labels))

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from nameguess.evaluation.labelled import LabelledTable
+from nameguess.evaluation.labelled import LabelledTable, examples_of
 from nameguess.expansion.candidates import Candidates, Features
 from nameguess.expansion.chinese.language import pinyin_names
 from nameguess.expansion.chinese.ranking import ChineseRanker, verdicts
@@ -55,10 +55,6 @@ def run_trials(labelled: Sequence[LabelledTable], lexicon: ChineseLexicon, fusio
         if asked:
             candidates, features = ChineseRanker(lexicon, fusion, known).weigh([t.table for t in asked])
             yield Trial(candidates, features, [label for t in asked for label in (None, *t.labels)])
-
-
-def examples_of(labelled: Sequence[LabelledTable]) -> list[tuple[str, str]]:
-    return [(name, label) for t in labelled for name, label in zip(t.table.names, t.labels, strict=True) if label]
 
 
 def fit_chinese_fusion(trials: Sequence[Trial]) -> Fusion:

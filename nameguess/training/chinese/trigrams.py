@@ -7,10 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nameguess.lexicon.chinese.terms import Words
-from nameguess.training.lexicon.ngrams import estimate_ngrams
-
-STEPS_PER_NAT = 8
-"""Scores are rounded to this, so that they compress."""
+from nameguess.training.lexicon.ngrams import coarse, estimate_ngrams
 
 
 def estimate_trigrams(
@@ -25,11 +22,7 @@ def estimate_trigrams(
         "unigrams": arrays["unigrams"],
         "context_gaps": np.diff(arrays["contexts"], prepend=0),
         "row_lengths": lengths,
-        "backoffs": _rounded(arrays["backoffs"]),
+        "backoffs": coarse(arrays["backoffs"]),
         "followers": arrays["followers"][order],
-        "follower_scores": _rounded(arrays["follower_scores"][order]),
+        "follower_scores": coarse(arrays["follower_scores"][order]),
     }
-
-
-def _rounded(scores: NDArray[np.float16]) -> NDArray[np.float16]:
-    return np.asarray((scores * STEPS_PER_NAT).round() / STEPS_PER_NAT, np.float16)

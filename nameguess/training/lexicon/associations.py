@@ -8,6 +8,7 @@ from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
 from nameguess.lexicon.values import KINDS
+from nameguess.training.lexicon.ngrams import coarse
 
 COMMON = 12_000
 """Only the most common tokens have enough evidence."""
@@ -24,7 +25,7 @@ def value_affinities(columns: Iterable[tuple[Sequence[str], int]], ids: Mapping[
     prior = counts.sum((0, 1)) + 1
     prior /= prior.sum()
     anywhere = _smoothed(counts.sum(1, keepdims=True), prior, 12)
-    return np.asarray((np.log(_smoothed(counts, anywhere, 10) / prior) * 8).round() / 8, np.float16)
+    return coarse(np.log(_smoothed(counts, anywhere, 10) / prior))
 
 
 def _smoothed(counts: NDArray[np.float64], prior: NDArray[np.float64], weight: float) -> NDArray[np.float64]:

@@ -30,7 +30,7 @@ from nameguess.training.lexicon.channel import (
     omission_scores,
 )
 from nameguess.training.lexicon.headers import Headers, all_tables
-from nameguess.training.lexicon.ngrams import estimate_ngrams
+from nameguess.training.lexicon.ngrams import coarse, estimate_ngrams
 from nameguess.training.lexicon.vocabulary import Vocabulary, build_vocabulary
 from nameguess.training.written import written_pairs, written_tables
 
@@ -135,10 +135,10 @@ def _reading_table(
     _, numbers, kinds, scores = zip(*(reading for row in rows for reading in row), strict=True)
     return shorts, {
         "reading_counts": np.array([len(row) for row in rows], np.uint8),
-        "promises": _coarse([row[0][0] for row in rows]),
+        "promises": coarse([row[0][0] for row in rows]),
         "reading_phrases": np.array(numbers, np.min_scalar_type(len(phrases))),
         "reading_kinds": np.array(kinds, np.uint8),
-        "reading_channels": _coarse(scores),
+        "reading_channels": coarse(scores),
     }
 
 
@@ -156,8 +156,3 @@ def _stays(short: str, phrase: str, kind: Kind, vocabulary: Vocabulary) -> bool:
 def _is_clipped(short: str, word: str, vocabulary: Vocabulary) -> bool:
     usual = abbreviations().get(short, [""])[0] == word and word in vocabulary.words and short not in vocabulary.words
     return usual and len(short) > 2 and word.startswith(short) and vocabulary.short_forms[short] >= 1e-6
-
-
-def _coarse(scores: Sequence[float]) -> NDArray[np.float16]:
-    """Eighths are fine enough, and compress to half the size."""
-    return np.asarray((np.array(scores) * 8).round() / 8, np.float16)

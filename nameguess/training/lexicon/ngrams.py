@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from math import log
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from nameguess.lexicon.ngrams import END, NUMBER, START, UNKNOWN, context_key
 
@@ -53,6 +53,11 @@ def estimate_ngrams(
         "followers": np.array([ids[token] for _, (row, _) in keyed for token in row], dtype=np.int32),
         "follower_scores": np.array([min(log(p), -1e-3) for _, (row, _) in keyed for p in row.values()], np.float16),
     }
+
+
+def coarse(scores: ArrayLike) -> NDArray[np.float16]:
+    """Eighths are fine enough, and compress to half the size."""
+    return np.asarray((np.asarray(scores) * 8).round() / 8, np.float16)
 
 
 def _dampened(count: float) -> float:
