@@ -19,10 +19,10 @@ from nameguess.evaluation.metrics import exact_match
 from nameguess.expansion.engine import EngineOptions
 from nameguess.expansion.expand import expand_tables
 from nameguess.expansion.fusion import FUSION, Fusion, read_fusions
+from nameguess.formats.glossary import Entry
 from nameguess.lexicon.chinese.lexicon import load_chinese_lexicon
 from nameguess.models.folder import ModelFolder
 from nameguess.schema.expansion import SURE
-from nameguess.schema.glossary import Entry
 from nameguess.training.chinese.fusion import fit_chinese_fusion, run_trials
 
 

@@ -17,8 +17,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks.servers import Server, postgres
+from nameguess.formats.naming import unique_names
 from nameguess.rules.splitting import words
-from nameguess.schema.naming import unique_names
 from nameguess.training.written import written_tables
 
 SCHEMAS = 5
@@ -36,7 +36,7 @@ JOININGS: list[Callable[[list[str]], str]] = [
     lambda parts: "".join(parts).upper(),
 ]
 READ = """import sys
-from nameguess.schema.readers import read_tables
+from nameguess.formats.readers import read_tables
 for table in read_tables(sys.argv[1]): print(*table.names, sep="\\n")"""
 EXPAND = "from nameguess.cli import main; main()"
 

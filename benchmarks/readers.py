@@ -18,12 +18,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from xlsxwriter import Workbook
 
-from nameguess.schema.dbt.writer import merge_descriptions
+from nameguess.formats.dbt.writer import merge_descriptions
+from nameguess.formats.glossary import read_glossary, read_sheet
+from nameguess.formats.readers import read_tables
+from nameguess.formats.writers import render
 from nameguess.schema.expansion import ExpandedTable, Expansion
-from nameguess.schema.glossary import read_glossary, read_sheet
-from nameguess.schema.readers import read_tables
 from nameguess.schema.table import Table
-from nameguess.schema.writers import render
 
 Job = Callable[[], object]
 WIDTH = 20

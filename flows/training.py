@@ -7,15 +7,15 @@ from prefect import flow
 from prefect.deployments import run_deployment
 
 from flows.settings import load_profile
+from nameguess.jobs.fingerprints import Data
+from nameguess.jobs.workspace import Workspace
 from nameguess.store.database import Row
 from nameguess.training.pipeline import preparing, tuning
-from nameguess.training.pipeline.fingerprints import Data
 from nameguess.training.pipeline.profile import DATASETS, Profile
 from nameguess.training.pipeline.publishing import Publication, current_model
 from nameguess.training.pipeline.scoring import score
 from nameguess.training.pipeline.sources import Sources
 from nameguess.training.pipeline.systems import compared_systems, default_engine
-from nameguess.training.pipeline.workspace import Workspace
 from tasks.runs import recorded
 from tasks.stages import complete, publish, results
 

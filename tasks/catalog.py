@@ -7,9 +7,9 @@ from prefect.cache_policies import NO_CACHE
 
 from nameguess.catalog import scanning
 from nameguess.catalog.settings import CatalogSettings, Source
+from nameguess.jobs.workspace import Workspace
 from nameguess.store.catalog import changed_in, needing_review
 from nameguess.store.database import Row
-from nameguess.training.pipeline.workspace import Workspace
 from tasks.artifacts import ProgressBar, show_table
 from tasks.stages import may_pass
 

@@ -3,11 +3,11 @@
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 
+from nameguess.jobs.fingerprints import Data
+from nameguess.jobs.workspace import Workspace
 from nameguess.store.database import Row
 from nameguess.training.abbreviation import publishing
 from nameguess.training.abbreviation.settings import DictionarySettings
-from nameguess.training.pipeline.fingerprints import Data
-from nameguess.training.pipeline.workspace import Workspace
 from tasks.artifacts import show_table
 
 

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from prefect.runtime import flow_run
 
 from nameguess.errors import NameguessError
+from nameguess.jobs.settings import Settings
+from nameguess.jobs.workspace import Workspace
 from nameguess.store.database import Store
 from nameguess.store.runs import recording
-from nameguess.training.pipeline.workspace import Workspace
-from nameguess.training.settings import Settings
 
 
 @contextmanager

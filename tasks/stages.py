@@ -7,12 +7,12 @@ from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State, TaskRun
 from prefect.states import Completed
 
+from nameguess.jobs.fingerprints import Data
+from nameguess.jobs.workspace import Output, Stage, Workspace
 from nameguess.store.database import Row
 from nameguess.store.runs import run_scores
 from nameguess.training.pipeline import publishing
-from nameguess.training.pipeline.fingerprints import Data
 from nameguess.training.pipeline.profile import Profile
-from nameguess.training.pipeline.workspace import Output, Stage, Workspace
 from tasks.artifacts import SHOWN, ProgressBar, show_table
 
 

@@ -13,16 +13,16 @@ from nameguess.expansion.engine import EngineOptions
 from nameguess.expansion.engines import Examples
 from nameguess.expansion.expand import expand_tables, glossary_entries
 from nameguess.expansion.vocabulary import examples_in
-from nameguess.schema.comments import written_by_people
-from nameguess.schema.glossary import Entry
-from nameguess.schema.readers import read_tables
-from nameguess.schema.sql.urls import redact
+from nameguess.formats.comments import written_by_people
+from nameguess.formats.glossary import Entry
+from nameguess.formats.readers import read_tables
+from nameguess.formats.sql.urls import redact
+from nameguess.jobs.cluster import dask_client
+from nameguess.jobs.settings import Progress, digest, ignore, naming_settings, with_settings
+from nameguess.jobs.workspace import Workspace
 from nameguess.schema.table import Table
 from nameguess.store.catalog import Place, fingerprints, replace_columns
 from nameguess.store.database import Row
-from nameguess.training.cluster import dask_client
-from nameguess.training.pipeline.workspace import Workspace
-from nameguess.training.settings import Progress, digest, ignore, naming_settings, with_settings
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from pydantic import Field, PositiveInt, model_validator
 
 from nameguess.errors import NameguessError
 from nameguess.expansion.engine import EngineOptions
-from nameguess.schema.readers.options import ReadOptions
-from nameguess.schema.sql.dialects import dialect_named
-from nameguess.training.cluster import DaskSettings
-from nameguess.training.settings import Settings, naming_settings
+from nameguess.formats.readers.options import ReadOptions
+from nameguess.formats.sql.dialects import dialect_named
+from nameguess.jobs.cluster import DaskSettings
+from nameguess.jobs.settings import Settings, naming_settings
 
 OPTIONS = {name: name for name in ("engine", "model", "decoder", "url", "encoding", "dialect")}
 """The options of `nameguess expand` that errors name. Each is a setting of the same name."""
@@ -50,7 +50,7 @@ class Source(Settings):
 
 class CatalogSettings(Settings):
     sources: tuple[Source, ...] = Field(min_length=1)
-    engine: str = "local"
+    engine: str = ""
     model: str | None = None
     decoder: str | None = None
     url: str | None = None

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from nameguess.errors import NameguessError
-from nameguess.schema.sql.urls import redact
+from nameguess.formats.sql.urls import redact
 
 COMMANDS = ["expand", "explain", "apply", "evaluate", "results", "abbreviate"]
 

@@ -57,7 +57,7 @@ def command(
     from nameguess.dictionary.abbreviate import abbreviate
     from nameguess.dictionary.exports import export
     from nameguess.dictionary.lists import read_full_forms
-    from nameguess.schema.writers.output import Output
+    from nameguess.formats.writers.output import Output
 
     if not full_forms and not file:
         if sys.stdin.isatty():

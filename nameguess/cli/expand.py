@@ -13,8 +13,8 @@ from nameguess.cli.printing import tell
 from nameguess.cli.problems import Problems
 from nameguess.errors import NameguessError
 from nameguess.expansion.engine import EngineOptions
+from nameguess.formats.writers import FORMATS, SELECTIVE_FORMATS
 from nameguess.schema.expansion import SURE
-from nameguess.schema.writers import FORMATS, SELECTIVE_FORMATS
 
 
 @click.command()
@@ -65,11 +65,11 @@ def command(
       nameguess expand --names cust_nm,acct_bal --engine lexicon
       nameguess expand postgresql://me@localhost/shop --output review.xlsx
     """
-    from nameguess.schema.glossary import read_glossary
-    from nameguess.schema.readers import ReadOptions, read_tables
-    from nameguess.schema.readers.sources import read_sources
-    from nameguess.schema.sql.urls import is_url
-    from nameguess.schema.writers.output import Output, format_for
+    from nameguess.formats.glossary import read_glossary
+    from nameguess.formats.readers import ReadOptions, read_tables
+    from nameguess.formats.readers.sources import read_sources
+    from nameguess.formats.sql.urls import is_url
+    from nameguess.formats.writers.output import Output, format_for
 
     if not sources and not names:
         if sys.stdin.isatty():

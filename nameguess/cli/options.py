@@ -13,9 +13,7 @@ _ENGINE_OPTIONS = [
     click.option(
         "--engine",
         type=click.Choice(ENGINES, case_sensitive=False),
-        default="local",
-        show_default=True,
-        help="lexicon is instant, local adds a small language model, vllm and openai ask a server.",
+        help="lexicon (the default) is instant, local adds a small language model, vllm and openai ask a server.",
     ),
     click.option("--model", metavar="NAME", help="A model folder, a Hugging Face model, or the server's model."),
     click.option(

@@ -10,8 +10,8 @@ import click
 
 def print_lines(*lines: str) -> None:
     """Each text on one line, in a form that the terminal can show."""
-    from nameguess.schema.writers.listing import harmless
-    from nameguess.schema.writers.output import show
+    from nameguess.formats.writers.listing import harmless
+    from nameguess.formats.writers.output import show
 
     show("".join(harmless(line) + "\n" for line in lines))
 
@@ -22,7 +22,7 @@ def print_rows(rows: Sequence[dict[str, Any]]) -> None:
     from rich.table import Table
     from rich.text import Text
 
-    from nameguess.schema.writers.listing import harmless
+    from nameguess.formats.writers.listing import harmless
 
     table = Table(box=None, pad_edge=False)
     for name in rows[0]:
@@ -35,14 +35,14 @@ def print_rows(rows: Sequence[dict[str, Any]]) -> None:
 
 
 def print_json(value: object) -> None:
-    from nameguess.schema.writers.output import Output
+    from nameguess.formats.writers.output import Output
 
     Output("jsonl").send(f"{json.dumps(value, default=str, ensure_ascii=False)}\n".encode(errors="replace"))
 
 
 def tell(*notes: str) -> None:
     """Each note on one line of standard error."""
-    from nameguess.schema.writers.listing import harmless
+    from nameguess.formats.writers.listing import harmless
 
     for note in notes:
         click.echo(harmless(note), err=True)

@@ -11,8 +11,8 @@ from dataclasses import fields
 from nameguess.abbreviation.abbreviator import Abbreviation
 from nameguess.abbreviation.model.phrases import units
 from nameguess.dictionary import TRUSTED
-from nameguess.schema.sheet import as_text
-from nameguess.schema.writers.listing import harmless
+from nameguess.formats.sheet import as_text
+from nameguess.formats.writers.listing import harmless
 
 _FIELDS = [field.name for field in fields(Abbreviation)]
 _SYNONYM_SYNTAX = re.compile(r"[\\,=#]")

@@ -4,8 +4,8 @@ import io
 import sys
 from pathlib import Path
 
-from nameguess.schema.readers.options import ReadOptions
-from nameguess.schema.readers.text import decode, naming_errors, read_text
+from nameguess.formats.readers.options import ReadOptions
+from nameguess.formats.readers.text import decode, naming_errors, read_text
 
 
 def read_full_forms(path: Path, encoding: str | None = None) -> list[str]:

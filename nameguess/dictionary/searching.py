@@ -12,9 +12,9 @@ from nameguess.abbreviation.search.factors import Observer
 from nameguess.abbreviation.search.searxng import Searxng, search_address
 from nameguess.dictionary import SEARCH_RATE
 from nameguess.errors import NameguessError
+from nameguess.formats.readers.options import ReadOptions
+from nameguess.formats.readers.text import naming_errors
 from nameguess.progress import tracked
-from nameguess.schema.readers.options import ReadOptions
-from nameguess.schema.readers.text import naming_errors
 from nameguess.store.database import Store
 from nameguess.store.dictionaries import cached_search
 

@@ -69,7 +69,7 @@ class Evaluation:
 def evaluate(
     path: str | PathLike[str],
     *,
-    engine: str = "local",
+    engine: str = "",
     model: str | PathLike[str] | None = None,
     decoder: str | None = None,
     url: str | None = None,

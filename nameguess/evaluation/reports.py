@@ -12,7 +12,7 @@ from nameguess.errors import NameguessError, first_line, needs_extra
 from nameguess.evaluation.calibration import accuracy_by_coverage, reliability
 from nameguess.evaluation.evaluate import Evaluation
 from nameguess.files import replacing
-from nameguess.schema.sheet import as_text
+from nameguess.formats.sheet import as_text
 
 COVERAGES = (25, 50, 75, 100)
 PLOT_FORMATS = (".png", ".svg", ".pdf")

@@ -7,16 +7,16 @@ from pathlib import Path
 from nameguess.errors import ErrorHandler, NameguessError, fail
 from nameguess.expansion.engine import EngineOptions
 from nameguess.expansion.expand import Glossary, expand_tables, glossary_entries
+from nameguess.formats.glossary import Entry, read_sheet
+from nameguess.formats.readers.options import ReadOptions
+from nameguess.formats.sql.comments import by_table, comment_statements, require_comments
+from nameguess.formats.sql.connection import Address
+from nameguess.formats.sql.database import connect, read_database
+from nameguess.formats.sql.dialects import dialect_named
+from nameguess.formats.sql.journal import recorded, save_record, save_undo
+from nameguess.formats.sql.matching import match_labels
+from nameguess.formats.sql.plan import Change, Plan, Skip, make_plan
 from nameguess.schema.expansion import SURE, Expansion
-from nameguess.schema.glossary import Entry, read_sheet
-from nameguess.schema.readers.options import ReadOptions
-from nameguess.schema.sql.comments import by_table, comment_statements, require_comments
-from nameguess.schema.sql.connection import Address
-from nameguess.schema.sql.database import connect, read_database
-from nameguess.schema.sql.dialects import dialect_named
-from nameguess.schema.sql.journal import recorded, save_record, save_undo
-from nameguess.schema.sql.matching import match_labels
-from nameguess.schema.sql.plan import Change, Plan, Skip, make_plan
 from nameguess.schema.table import Table
 
 
@@ -40,7 +40,7 @@ def apply(
     tables: Sequence[str] = (),
     sample: bool = True,
     encoding: str | None = None,
-    engine: str = "local",
+    engine: str = "",
     model: str | None = None,
     decoder: str | None = None,
     url: str | None = None,

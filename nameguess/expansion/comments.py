@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
+from nameguess.formats.comments import written_by_people
 from nameguess.lexicon.chinese.script import has_chinese, name_in_comment
 from nameguess.rules.lookups import abbreviations
 from nameguess.rules.splitting import words
 from nameguess.rules.subsequence import is_subsequence
-from nameguess.schema.comments import written_by_people
 
 LABEL_WORDS = 6
 """A longer phrase describes its column, unless the name spells it."""

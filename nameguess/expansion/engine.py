@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol
 
 from nameguess.errors import NameguessError
+from nameguess.models.folder import MANIFEST
 from nameguess.schema.expansion import Guess
 from nameguess.schema.table import Table
 
@@ -21,7 +23,8 @@ class Engine(Protocol):
 
 @dataclass(frozen=True)
 class EngineOptions:
-    engine: str = "local"
+    engine: str = ""
+    """By default `lexicon`; or `local`, for a decoder or a model that is no model folder."""
     model: str | None = None
     decoder: str | None = None
     url: str | None = None
@@ -29,6 +32,9 @@ class EngineOptions:
     language: str = "auto"
 
     def __post_init__(self) -> None:
+        if not self.engine:
+            is_language_model = self.model and not (Path(self.model).expanduser() / MANIFEST).exists()
+            object.__setattr__(self, "engine", "local" if self.decoder or is_language_model else "lexicon")
         remote = self.engine in ("vllm", "openai")
         if self.engine not in ENGINES:
             raise NameguessError(f"unknown engine {self.engine!r}: choose from {', '.join(ENGINES)}")

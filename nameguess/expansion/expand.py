@@ -9,12 +9,12 @@ from typing import Any, TypeAlias
 from nameguess.errors import ErrorHandler, NameguessError, fail
 from nameguess.expansion.engine import EngineOptions
 from nameguess.expansion.engines import Examples, open_engine
+from nameguess.expansion.rejections import without_rejected
 from nameguess.expansion.vocabulary import Vocabulary, examples_in
+from nameguess.formats.glossary import Entry, read_glossary
+from nameguess.formats.readers import ReadOptions, read_tables
 from nameguess.progress import tracked
 from nameguess.schema.expansion import ExpandedTable, Expansion, Guess
-from nameguess.schema.glossary import Entry, read_glossary
-from nameguess.schema.readers import ReadOptions, read_tables
-from nameguess.schema.rejections import without_rejected
 from nameguess.schema.table import Column, Table
 
 Glossary: TypeAlias = "str | PathLike[str] | Mapping[str, str] | Sequence[Glossary] | None"
@@ -23,7 +23,7 @@ Glossary: TypeAlias = "str | PathLike[str] | Mapping[str, str] | Sequence[Glossa
 def expand(
     source: Any,
     *,
-    engine: str = "local",
+    engine: str = "",
     model: str | PathLike[str] | None = None,
     decoder: str | None = None,
     url: str | None = None,
@@ -98,7 +98,7 @@ def expand_tables(
             replace(labelled(table, position, column, guess, options.engine), table_label=name.label)
             for position, (column, guess) in enumerate(zip(table.columns, column_guesses, strict=True))
         )
-        expanded.append(ExpandedTable(table, name, tuple(columns)))
+        expanded.append(ExpandedTable(table, name, tuple(columns), tuple(guess.parts for guess in column_guesses)))
     return without_rejected(expanded, glossary)
 
 

@@ -40,7 +40,7 @@ def explain(
     beside: Sequence[str] = (),
     values: Sequence[str] = (),
     glossary: Glossary = None,
-    engine: str = "local",
+    engine: str = "",
     model: str | PathLike[str] | None = None,
     decoder: str | None = None,
     url: str | None = None,

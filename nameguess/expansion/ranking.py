@@ -16,7 +16,7 @@ from nameguess.lexicon.breadth import Breadth
 from nameguess.lexicon.lexicon import Lexicon
 from nameguess.lexicon.reading import Kind
 from nameguess.lexicon.suitability import Suitability
-from nameguess.schema.expansion import Guess
+from nameguess.schema.expansion import Guess, Part
 from nameguess.schema.table import Table
 
 SCHEMA_COLUMNS = 5000
@@ -78,9 +78,12 @@ class Ranker:
         labels = [render(name, candidate.path.readings, self._teaching.spellings) for candidate, _ in ranked[:5]]
         if confidence < HOPELESS and not any(r.kind == Kind.INTACT and len(r.short) > 2 for r in readings):
             labels.insert(0, name)
+        lessons = [({(r.short, r.words) for r in c.path.readings}, share) for c, share in ranked]
+        shares = [sum(share for seen, share in lessons if (r.short, r.words) in seen) for r in readings]
+        parts = tuple(Part(r.short, " ".join(r.words), r.kind.name, p) for r, p in zip(readings, shares, strict=True))
         label, *others = dict.fromkeys(labels)
         most = UNEXPLAINED if all(r.kind == Kind.UNKNOWN for r in readings) else SUREST
-        return Guess(label, round(min(confidence, most), 3), tuple(others[:4]))
+        return Guess(label, round(min(confidence, most), 3), tuple(others[:4]), parts)
 
 
 @contextmanager

@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import Any, TypeVar, cast
 
 from nameguess.expansion.expand import expand
+from nameguess.formats.readers.frames import read_frame, with_names
+from nameguess.formats.renaming import Style, new_names
 from nameguess.schema.expansion import SURE
-from nameguess.schema.readers.frames import read_frame, with_names
-from nameguess.schema.renaming import Style, new_names
 
 Frame = TypeVar("Frame")
 

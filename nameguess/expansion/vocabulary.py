@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from nameguess.expansion.comments import label_in, lesson_in
+from nameguess.formats.glossary import Entry
 from nameguess.rules.splitting import words
 from nameguess.schema.expansion import Guess
-from nameguess.schema.glossary import Entry
 from nameguess.schema.table import Column, Table
 
 Scope = tuple[str, ...]

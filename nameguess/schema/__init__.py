@@ -1,1 +1,1 @@
-"""Tables and columns, their readers and their writers."""
+"""Tables, columns and their labels."""

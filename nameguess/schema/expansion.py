@@ -1,11 +1,25 @@
 """What engines answer, and what writers print."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from nameguess.schema.table import Table
 
 SURE = 0.9
 """The confidence from which a label is used without review."""
+
+
+class Part(NamedTuple):
+    """Some letters of a name, and what they stand for."""
+
+    letters: str
+    """In lower case; empty for a word that the name leaves out."""
+    words: str
+    """In lower case; the letters again where they are left as they are, and empty where they are dropped."""
+    rule: str
+    """Such as `as written`, `shortened`, `glossary` or `unknown`."""
+    confidence: float
+    """The probability that these letters mean these words here."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +31,8 @@ class Guess:
     """The probability that `label` is right."""
     alternatives: tuple[str, ...] = ()
     """Up to four other labels, best first."""
+    parts: tuple[Part, ...] = ()
+    """How `label` reads the name, in order. Empty if a model wrote the label whole."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,3 +58,7 @@ class ExpandedTable:
     name: Expansion
     """The label of the table's own name, with position -1."""
     columns: tuple[Expansion, ...]
+    parts: tuple[tuple[Part, ...], ...] = ()
+    """For each column, how the engine read its name."""
+    fields: tuple[str, ...] = ()
+    """The titles of the fields of knowledge that the engine recognised."""

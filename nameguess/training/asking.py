@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from nameguess.errors import NameguessError
-from nameguess.training.settings import Progress, Report, Settings, digest
-from nameguess.training.storage import Location, exclusive, exists, files_under, join, read_json, write_json
+from nameguess.jobs.settings import Progress, Report, Settings, digest
+from nameguess.jobs.storage import Location, exclusive, exists, files_under, join, read_json, write_json
 
 FORMAT = 1
 

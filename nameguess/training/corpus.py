@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from nameguess.errors import NameguessError, first_line
+from nameguess.jobs.storage import Location, files_under, reading
 from nameguess.schema.table import Table
-from nameguess.training.storage import Location, files_under, reading
 
 JSON_LINES = (".jsonl", ".jsonl.gz", ".ndjson", ".ndjson.gz")
 

@@ -12,8 +12,8 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from nameguess.errors import NameguessError, first_line
-from nameguess.training.settings import Progress, Settings, ignore
-from nameguess.training.storage import Location, exclusive, join, locate
+from nameguess.jobs.settings import Progress, Settings, ignore
+from nameguess.jobs.storage import Location, exclusive, join, locate
 
 GITTABLES_RECORD = 6517052
 CITY_REPOSITORY = "amazon-science/nameguess"

@@ -8,13 +8,13 @@ from typing import Any
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from nameguess.errors import NameguessError
+from nameguess.jobs.settings import Progress, Report, Seed, Settings, ignore
+from nameguess.jobs.storage import Location, write_json
 from nameguess.models.folder import ModelFolder
 from nameguess.rules.subsequence import is_subsequence
 from nameguess.training.lora.examples import Example
 from nameguess.training.lora.settings import LoraSettings, TrainingReport
 from nameguess.training.lora.train import train_on
-from nameguess.training.settings import Progress, Report, Seed, Settings, ignore
-from nameguess.training.storage import Location, write_json
 from nameguess.training.word_pairs import read_word_pairs
 
 LONGEST_ANSWER = 6

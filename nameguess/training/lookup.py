@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal
 
+from nameguess.jobs.settings import Progress, ignore
+from nameguess.jobs.storage import Location, read_json, write_json
 from nameguess.rules.automaton import stands_for
 from nameguess.rules.lookups import non_subsequences
 from nameguess.rules.subsequence import is_subsequence
 from nameguess.training.asking import AskReport, AskSettings, Question, ask_about
-from nameguess.training.settings import Progress, ignore
-from nameguess.training.storage import Location, read_json, write_json
 
 ShortForms = dict[str, list[str]]
 """By word."""

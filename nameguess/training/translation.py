@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from nameguess.jobs.settings import Progress, ignore
+from nameguess.jobs.storage import Location, write_json
 from nameguess.training.asking import AskReport, AskSettings, Question, ask_about
 from nameguess.training.cleaning.names import CHINESE, is_logical
-from nameguess.training.settings import Progress, ignore
-from nameguess.training.storage import Location, write_json
 
 QUESTION = Question(
     "translation",

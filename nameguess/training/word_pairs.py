@@ -4,7 +4,7 @@ import re
 import zlib
 
 from nameguess.errors import NameguessError, first_line
-from nameguess.training.storage import Location, files_under, reading
+from nameguess.jobs.storage import Location, files_under, reading
 
 _PAIR = re.compile(rb'expanded:\s*"([a-z]+)"\s*abbreviated:\s*"([a-z]+)"')
 

@@ -5,19 +5,20 @@ from pathlib import Path
 from zlib import crc32
 
 from nameguess.evaluation.labelled import LabelledTable
-from nameguess.files import ASSETS
 from nameguess.schema.table import Column, Table
 
+TEXT = Path(__file__).with_name("text")
 
-def written_tables(folder: str = "") -> list[Table]:
+
+def written_tables(folder: str = "headers") -> list[Table]:
     """Tables with readable headers."""
-    return [Table.from_rows(name, columns) for name, columns in _lines(ASSETS / "written" / folder)]
+    return [Table.from_rows(name, columns) for name, columns in _lines(TEXT / folder)]
 
 
 def written_pairs(split: str) -> list[LabelledTable]:
     """Tables as people would name them, where a column is `name=label=value`. One in five is on the `test` side."""
     tables = []
-    for name, columns in _lines(ASSETS / "written" / "pairs"):
+    for name, columns in _lines(TEXT / "pairs"):
         if (crc32(name.encode()) % 5 == 0) != (split == "test"):
             continue
         cells = [cells for column in columns if len(cells := column.split("=", 2)) == 3]

@@ -8,12 +8,12 @@ import pytest
 from flows.settings import load_dictionary
 from nameguess import NameguessError, abbreviate
 from nameguess.abbreviation.abbreviator import Abbreviator
+from nameguess.jobs.workspace import Workspace
 from nameguess.store.database import Store
 from nameguess.training.abbreviation import stages
 from nameguess.training.abbreviation.pairs import Pair, read_pairs, split
 from nameguess.training.abbreviation.publishing import publish
 from nameguess.training.abbreviation.settings import DictionarySettings
-from nameguess.training.pipeline.workspace import Workspace
 
 PROJECT = Path(__file__).parents[2]
 TRAIN = "examples/dictionary/train.txt"

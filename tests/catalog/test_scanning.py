@@ -6,9 +6,9 @@ from nameguess.catalog.scanning import scan
 from nameguess.catalog.settings import CatalogSettings
 from nameguess.errors import NameguessError
 from nameguess.expansion.apply import apply
+from nameguess.jobs.workspace import Workspace
 from nameguess.store.catalog import changed_in, needing_review
 from nameguess.store.database import Store
-from nameguess.training.pipeline.workspace import Workspace
 from tests.models.loopback import failure, serving
 
 

@@ -4,7 +4,7 @@ import pyarrow as pa
 import pytest
 
 import nameguess
-from nameguess.schema.readers.frames import read_frame
+from nameguess.formats.readers.frames import read_frame
 
 DATA = {"cust_nm": ["Ann"], "cst_nme": ["Bob"], "zzqx": [{"a": 1, "b": 2}]}
 

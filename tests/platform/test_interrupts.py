@@ -11,7 +11,7 @@ import pytest
 
 FLOW = """
 import signal, time
-from nameguess.training.cluster import DaskSettings, dask_client
+from nameguess.jobs.cluster import DaskSettings, dask_client
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
 try:

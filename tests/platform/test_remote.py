@@ -10,17 +10,17 @@ import pytest
 
 from flows.settings import PROFILES
 from nameguess.errors import NameguessError
+from nameguess.jobs.cluster import DaskSettings, dask_client
+from nameguess.jobs.fingerprints import Data
+from nameguess.jobs.workspace import Workspace
 from nameguess.store.database import Store
-from nameguess.training.cluster import DaskSettings, dask_client
 from nameguess.training.pipeline import preparing
-from nameguess.training.pipeline.fingerprints import Data
 from nameguess.training.pipeline.loading import load_settings
 from nameguess.training.pipeline.preparing import fetch
 from nameguess.training.pipeline.profile import Profile
 from nameguess.training.pipeline.scoring import score
 from nameguess.training.pipeline.sources import Sources, read_sets
 from nameguess.training.pipeline.systems import compared_systems, serve_adapter
-from nameguess.training.pipeline.workspace import Workspace
 from tests.models.loopback import Response, dead_url, failure, scripted, serving
 
 CITY = json.dumps([{"table_id": "t", "table_prompt": "", "technical_name": "qty", "gt_label": "Quantity"}]).encode()

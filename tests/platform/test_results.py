@@ -11,6 +11,7 @@ from click.testing import CliRunner
 from flows.settings import PROFILES
 from nameguess.cli import main
 from nameguess.errors import NameguessError
+from nameguess.jobs.workspace import Stage, Workspace
 from nameguess.models.folder import ModelFolder
 from nameguess.store.database import Store
 from nameguess.store.registry import Registry
@@ -18,7 +19,6 @@ from nameguess.store.runs import recording
 from nameguess.training.pipeline.loading import load_settings
 from nameguess.training.pipeline.profile import Profile
 from nameguess.training.pipeline.publishing import publish
-from nameguess.training.pipeline.workspace import Stage, Workspace
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ from uuid import uuid4
 import pytest
 
 from nameguess.errors import NameguessError
+from nameguess.jobs.workspace import Stage, Workspace
 from nameguess.store.database import Store
-from nameguess.training.pipeline.workspace import Stage, Workspace
 
 
 @pytest.fixture

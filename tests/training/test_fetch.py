@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import pytest
 
 from nameguess.errors import NameguessError
+from nameguess.jobs.storage import files_under
 from nameguess.training.fetch import FetchSettings, fetch_city, fetch_gittables, fetch_word_pairs
-from nameguess.training.storage import files_under
 
 ZIPS = {"whale_tables_licensed.zip": b"w" * 5000, "ant_tables_licensed.zip": bytes(range(256))}
 REPOSITORY = {"data/eval_sf.json": b"[1]", "data/other.json": b"[2]", "data/dev.textproto": b"sentences {}"}

@@ -3,9 +3,9 @@ import gzip
 import pytest
 
 from nameguess.errors import NameguessError
+from nameguess.jobs.storage import read_json
 from nameguess.training.generator import GeneratorSettings, generate_candidates, is_valid, train_generator
 from nameguess.training.lora.settings import LoraSettings
-from nameguess.training.storage import read_json
 from nameguess.training.word_pairs import read_word_pairs
 
 PAIRS = [("cat", "category"), ("bal", "balance"), ("cat", "category"), ("zip", "reconciliations")]

@@ -8,9 +8,9 @@ import pytest
 from pydantic import ValidationError
 
 from nameguess.errors import NameguessError
+from nameguess.jobs.storage import read_json
 from nameguess.training.asking import AskSettings
 from nameguess.training.lookup import build_lookup, read_lookup
-from nameguess.training.storage import read_json
 from nameguess.training.translation import translate_headers
 
 KNOWN = {

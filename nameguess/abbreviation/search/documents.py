@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from nameguess.errors import fail
-from nameguess.schema.readers.folders import walk
-from nameguess.schema.readers.text import HEAD_BYTES, UnreadableError, encoding_of, naming_errors
+from nameguess.formats.readers.folders import walk
+from nameguess.formats.readers.text import HEAD_BYTES, UnreadableError, encoding_of, naming_errors
 
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
 _LONGEST_LINE = 1 << 24

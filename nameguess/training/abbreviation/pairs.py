@@ -8,9 +8,9 @@ from typing import NamedTuple
 from nameguess.abbreviation.model.phrases import units
 from nameguess.abbreviation.phrase import problem_with
 from nameguess.errors import NameguessError
-from nameguess.schema.readers.text import read_text
+from nameguess.formats.readers.text import read_text
 
-WRITTEN = Path(__file__).with_name("written.txt")
+WRITTEN = Path(__file__).parents[1] / "text" / "abbreviations" / "general.txt"
 FEWEST_PAIRS = 20
 
 _LINE = re.compile(r"\s*([^\s:：]+)\s*[:：](.*\S)\s*")

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from nameguess.abbreviation.abbreviator import Abbreviation
 from nameguess.dictionary.exports import export, trusted
+from nameguess.jobs.storage import read_json, writing
+from nameguess.jobs.workspace import Workspace
 from nameguess.store.database import Row
 from nameguess.store.dictionaries import replace_dictionary
 from nameguess.training.abbreviation.settings import DictionarySettings
 from nameguess.training.abbreviation.stages import ENTRIES
-from nameguess.training.pipeline.workspace import Workspace
-from nameguess.training.storage import read_json, writing
 
 FILES = {"csv": "dictionary.csv", "synonyms": "synonyms.txt", "glossary": "glossary.csv"}
 

@@ -7,7 +7,7 @@ from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from nameguess.dictionary import SEARCH_RATE, TRUSTED
 from nameguess.dictionary.searching import SearchOptions
-from nameguess.training.settings import Seed, Settings, Share
+from nameguess.jobs.settings import Seed, Settings, Share
 
 STAGES = ("abbreviator", "measure", "dictionary")
 

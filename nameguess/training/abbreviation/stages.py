@@ -10,12 +10,12 @@ from nameguess.abbreviation import SHIPPED
 from nameguess.abbreviation.folder import WORDS, load_abbreviator, save_abbreviator
 from nameguess.abbreviation.search.factors import Observer
 from nameguess.dictionary.lists import read_full_forms
+from nameguess.jobs.fingerprints import Data
+from nameguess.jobs.storage import read_json, write_json
+from nameguess.jobs.workspace import Job, Stage, Workspace
 from nameguess.store.database import Row
 from nameguess.training.abbreviation.pairs import WRITTEN, read_pairs, split
 from nameguess.training.abbreviation.settings import DictionarySettings
-from nameguess.training.pipeline.fingerprints import Data
-from nameguess.training.pipeline.workspace import Job, Stage, Workspace
-from nameguess.training.storage import read_json, write_json
 
 ENTRIES = "entries.json"
 PART = 2000

@@ -17,12 +17,12 @@ from nameguess.abbreviation.model.model import Model, Proposal
 from nameguess.abbreviation.model.phrases import Phrases, batches
 from nameguess.abbreviation.phrase import problem_with
 from nameguess.abbreviation.search.factors import Observer
+from nameguess.jobs.settings import Progress, ignore
 from nameguess.training.abbreviation.evidence import fit_evidence
 from nameguess.training.abbreviation.listwise import fit_listwise
 from nameguess.training.abbreviation.network import train_network
 from nameguess.training.abbreviation.pairs import WRITTEN, Pair, read_pairs, split
 from nameguess.training.abbreviation.settings import Training
-from nameguess.training.settings import Progress, ignore
 
 _PLAIN_SHARE = 0.03
 """Of the pairs, for each length of plain word."""

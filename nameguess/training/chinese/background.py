@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from nameguess.errors import NameguessError, first_line
+from nameguess.jobs.storage import Location, files_under, reading
 from nameguess.lexicon.chinese.script import HAN
 from nameguess.lexicon.chinese.segmentation import segment
 from nameguess.lexicon.chinese.terms import Words
-from nameguess.training.storage import Location, files_under, reading
 
 PROSE = 2.5
 """A common word is grammar, and ends a compound, if prose uses it this much more than headers do, per character."""

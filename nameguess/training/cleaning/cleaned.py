@@ -9,12 +9,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from nameguess.errors import NameguessError, first_line
+from nameguess.jobs.settings import digest
+from nameguess.jobs.storage import Location, join, reading
 from nameguess.rules.splitting import words
 from nameguess.schema.table import Column, Table
 from nameguess.training.cleaning.names import CHINESE
 from nameguess.training.cleaning.rules import KeptTable
-from nameguess.training.settings import digest
-from nameguess.training.storage import Location, join, reading
 
 FORMAT = "1"
 TABLES = "tables.parquet"

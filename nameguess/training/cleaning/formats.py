@@ -9,9 +9,9 @@ from typing import IO, Any, cast
 
 import pyarrow.parquet as pq
 
-from nameguess.schema.readers.delimited import all_rows
-from nameguess.schema.readers.grid import HEAD_ROWS, find_header, grid_table, has_text
-from nameguess.schema.readers.text import HEAD_BYTES, decode
+from nameguess.formats.readers.delimited import all_rows
+from nameguess.formats.readers.grid import HEAD_ROWS, find_header, grid_table, has_text
+from nameguess.formats.readers.text import HEAD_BYTES, decode
 from nameguess.schema.table import SAMPLE_ROWS, cell_text
 from nameguess.training.cleaning.rules import RawTable
 from nameguess.training.corpus import JSON_LINES, TableRecord

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from pydantic import PositiveInt
 
+from nameguess.jobs.settings import Seed, Settings, Share, digest
 from nameguess.rules.splitting import words
 from nameguess.training.cleaning.names import is_logical, is_placeholder
-from nameguess.training.settings import Seed, Settings, Share, digest
 
 
 class CleanSettings(Settings):

@@ -12,13 +12,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from nameguess.errors import NameguessError
+from nameguess.jobs.cluster import SchedulerLost
+from nameguess.jobs.settings import Progress, Report, digest, ignore
+from nameguess.jobs.storage import File, Location, absolute, exists, files_under, join, reading, writing
 from nameguess.training.cleaning.cleaned import FORMAT, SCHEMA, TABLES
 from nameguess.training.cleaning.rules import CleanSettings
 from nameguess.training.cleaning.shards import is_corpus_file, plan_shards
 from nameguess.training.cleaning.worker import CORRUPT, NAMED_CORRUPT, clean_shard
-from nameguess.training.cluster import SchedulerLost
-from nameguess.training.settings import Progress, Report, digest, ignore
-from nameguess.training.storage import File, Location, absolute, exists, files_under, join, reading, writing
 
 if TYPE_CHECKING:
     from distributed import Client

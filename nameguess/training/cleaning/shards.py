@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import pyarrow as pa
 
+from nameguess.jobs.storage import File, is_hidden, reading
 from nameguess.training.cleaning.formats import PARQUET, SUFFIXES
-from nameguess.training.storage import File, is_hidden, reading
 
 SHARD_BYTES = 32 << 20
 

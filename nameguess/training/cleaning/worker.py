@@ -10,12 +10,12 @@ from typing import NamedTuple
 import pyarrow.parquet as pq
 
 from nameguess.errors import NameguessError, first_line
-from nameguess.schema.readers.text import UnreadableError
+from nameguess.formats.readers.text import UnreadableError
+from nameguess.jobs.storage import writing
 from nameguess.training.cleaning.cleaned import SCHEMA, to_arrow
 from nameguess.training.cleaning.formats import raw_tables
 from nameguess.training.cleaning.rules import CleanSettings, KeptTable, clean_table
 from nameguess.training.cleaning.shards import Entry, Shard
-from nameguess.training.storage import writing
 
 CORRUPT = "corrupt"
 NAMED_CORRUPT = 20

@@ -9,6 +9,8 @@ from typing import Any, get_args
 
 from nameguess.errors import NameguessError
 from nameguess.evaluation.labelled import LabelledTable
+from nameguess.jobs.settings import Progress, Report, digest, ignore
+from nameguess.jobs.storage import Location, join, read_json
 from nameguess.rules.splitting import words
 from nameguess.schema.table import Column, Table
 from nameguess.training.cleaning.cleaned import Split, read_cleaned
@@ -18,8 +20,6 @@ from nameguess.training.datasets.pinyin import chinese_label, to_pinyin
 from nameguess.training.datasets.schemes import Abbreviator, DatasetSettings, Scheme
 from nameguess.training.datasets.selection import most_telling, sample_sources
 from nameguess.training.datasets.styles import draw_style, title
-from nameguess.training.settings import Progress, Report, digest, ignore
-from nameguess.training.storage import Location, join, read_json
 from nameguess.training.written import written_pairs, written_tables
 
 SAMPLES = 20

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nameguess.errors import NameguessError
 from nameguess.evaluation.labelled import LabelledTable, read_labelled
-from nameguess.training.storage import Location, reading, writing
+from nameguess.jobs.storage import Location, reading, writing
 
 
 def write_dataset(target: Location, tables: Iterable[LabelledTable]) -> None:

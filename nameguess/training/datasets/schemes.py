@@ -9,11 +9,11 @@ from typing import Literal
 
 from pydantic import Field, PositiveInt
 
+from nameguess.jobs.settings import Seed, Settings, Share
 from nameguess.rules.lookups import abbreviations, acronyms
 from nameguess.training.datasets.heuristics import shorten_by_rule
 from nameguess.training.datasets.styles import SMALL_WORDS
 from nameguess.training.lookup import ShortForms
-from nameguess.training.settings import Seed, Settings, Share
 
 Scheme = Literal["rule", "rtdg", "non_subsequence", "pinyin", "conventional"]
 

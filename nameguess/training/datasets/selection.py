@@ -6,9 +6,9 @@ from dataclasses import replace
 from random import Random
 
 from nameguess.evaluation.labelled import LabelledTable
+from nameguess.jobs.settings import digest
 from nameguess.rules.splitting import words
 from nameguess.schema.table import Table
-from nameguess.training.settings import digest
 
 MOST_COLUMNS = 24
 MOST_REPEATS = 4

@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
+from nameguess.jobs.settings import Report, Seed, Settings
 from nameguess.models.folder import DEFAULT_BASE
-from nameguess.training.settings import Report, Seed, Settings
 
 
 class LoraSettings(Settings):

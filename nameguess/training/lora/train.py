@@ -10,12 +10,12 @@ from pathlib import Path
 
 from nameguess.errors import NameguessError, first_line
 from nameguess.files import replacing
+from nameguess.jobs.settings import Progress, ignore
+from nameguess.jobs.storage import Location, exclusive
 from nameguess.training.datasets.files import read_dataset
 from nameguess.training.lora.examples import Example, table_examples
 from nameguess.training.lora.job import Job
 from nameguess.training.lora.settings import LoraSettings, TrainingReport
-from nameguess.training.settings import Progress, ignore
-from nameguess.training.storage import Location, exclusive
 
 _ADAPTER_FILES = ("adapter_model.safetensors", "adapter_config.json")
 """The last one is what makes a folder an adapter."""

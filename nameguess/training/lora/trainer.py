@@ -18,12 +18,12 @@ from trl.trainer.sft_trainer import SFTTrainer
 
 from nameguess.errors import NameguessError, first_line
 from nameguess.files import replacing
+from nameguess.jobs.settings import Progress
 from nameguess.models.loading import best_device, best_dtype, load_tokenizer, pretrained
 from nameguess.models.plain_attention import use_plain_attention
 from nameguess.training.lora.examples import Pack, Tokenised, pack, tokenise
 from nameguess.training.lora.job import Job
 from nameguess.training.lora.settings import LoraSettings, TrainingReport
-from nameguess.training.settings import Progress
 
 _log = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from nameguess.errors import NameguessError, first_line
-from nameguess.schema.sql.urls import is_url, redact
-from nameguess.training.settings import Settings
+from nameguess.formats.sql.urls import is_url, redact
+from nameguess.jobs.settings import Settings
 
 Kind = TypeVar("Kind", bound=Settings)
 

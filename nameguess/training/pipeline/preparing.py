@@ -4,22 +4,24 @@ from collections.abc import Callable
 from typing import Any
 
 from nameguess.errors import NameguessError
+from nameguess.files import ASSETS
+from nameguess.jobs.cluster import dask_client
+from nameguess.jobs.fingerprints import Data
+from nameguess.jobs.settings import naming_settings
+from nameguess.jobs.storage import exists, join, locate
+from nameguess.jobs.workspace import Job, Stage, Workspace
 from nameguess.training.cleaning.cleaned import TABLES, corpus_headers, corpus_words, read_cleaned
 from nameguess.training.cleaning.run import clean_corpus
-from nameguess.training.cluster import dask_client
 from nameguess.training.datasets.build import build_dataset
 from nameguess.training.datasets.files import read_dataset
 from nameguess.training.datasets.schemes import Scheme
 from nameguess.training.fetch import fetch_city, fetch_gittables, fetch_word_pairs
 from nameguess.training.lookup import build_lookup, read_lookup
-from nameguess.training.pipeline.fingerprints import Data
 from nameguess.training.pipeline.profile import CITY, GITTABLES, WIKIPEDIA, Profile
 from nameguess.training.pipeline.sources import read_lists, read_sets
-from nameguess.training.pipeline.workspace import Job, Stage, Workspace
-from nameguess.training.settings import naming_settings
-from nameguess.training.storage import exists, join, locate
 from nameguess.training.translation import translate_headers
 from nameguess.training.word_pairs import read_word_pairs
+from nameguess.training.written import TEXT
 
 FETCHERS = {GITTABLES: fetch_gittables, WIKIPEDIA: fetch_word_pairs, CITY: fetch_city}
 ENTRIES = "entries.json"
@@ -106,7 +108,7 @@ def dataset(workspace: Workspace, profile: Profile, scheme: Scheme, cleaned: Dat
         return report.model_dump()
 
     settings = profile.datasets.model_dump(exclude={other for other, _ in _SCHEMES.values()} - {probability})
-    inputs = {"cleaned": cleaned, "shipped": workspace.shipped("lookups", "written"), **used}
+    inputs = {"cleaned": cleaned, "shipped": workspace.data(ASSETS / "lookups", TEXT), **used}
     return Stage("dataset", scheme, build, settings, inputs)
 
 
@@ -120,7 +122,7 @@ def lexicon(workspace: Workspace, profile: Profile, cleaned: Data, pairs: Data, 
         return {"bytes": sum(file.stat().st_size for file in job.out.rglob("*"))}
 
     lists = workspace.data(*profile.inputs.lists)
-    inputs = {"cleaned": cleaned, "pairs": pairs, "lists": lists, "shipped": workspace.shipped("lookups", "written")}
+    inputs = {"cleaned": cleaned, "pairs": pairs, "lists": lists, "shipped": workspace.data(ASSETS / "lookups", TEXT)}
     return Stage("lexicon", "", build, inputs=inputs | {f"labelled {name}": data for name, data in labelled.items()})
 
 
@@ -135,7 +137,7 @@ def suitability(
         corpus, sets = read_cleaned(cleaned.path, "train"), read_sets(*labelled.values())
         return train_suitability(corpus, lexicon.path, job.out, sets, settings, job.progress)
 
-    inputs = {"cleaned": cleaned, "lexicon": lexicon, "shipped": workspace.shipped("lookups", "written")}
+    inputs = {"cleaned": cleaned, "lexicon": lexicon, "shipped": workspace.data(ASSETS / "lookups", TEXT)}
     inputs |= workspace.model(settings.encoder) | {f"labelled {name}": data for name, data in labelled.items()}
     return Stage("suitability", "", build, settings.model_dump(), inputs)
 
@@ -149,7 +151,7 @@ def chinese(workspace: Workspace, profile: Profile, cleaned: Data, labelled: dic
         return build_chinese_lexicon(corpus, job.out, sets, read_background(*text.locations))
 
     text = workspace.data(*profile.inputs.chinese_text)
-    inputs = {"cleaned": cleaned, "text": text, "shipped": workspace.shipped("lookups", "written")}
+    inputs = {"cleaned": cleaned, "text": text, "shipped": workspace.data(ASSETS / "lookups", TEXT)}
     return Stage("chinese", "", build, inputs=inputs | {f"labelled {name}": data for name, data in labelled.items()})
 
 

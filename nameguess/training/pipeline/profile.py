@@ -10,15 +10,15 @@ from typing import Any, Literal, Self, get_args
 from pydantic import Field, model_validator
 
 from nameguess.errors import NameguessError
+from nameguess.jobs.cluster import DaskSettings
+from nameguess.jobs.settings import Settings
 from nameguess.models.folder import DEFAULT_BASE
 from nameguess.training.asking import AskSettings
 from nameguess.training.cleaning.rules import CleanSettings
-from nameguess.training.cluster import DaskSettings
 from nameguess.training.datasets.schemes import DatasetSettings, Scheme
 from nameguess.training.fetch import FetchSettings, Url
 from nameguess.training.generator import GeneratorSettings
 from nameguess.training.lora.settings import LoraSettings
-from nameguess.training.settings import Settings
 from nameguess.training.suitability.settings import SuitabilitySettings
 
 STAGES = (

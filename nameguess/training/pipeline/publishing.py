@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from nameguess.jobs.fingerprints import Data
+from nameguess.jobs.workspace import Output, Stage, Workspace
 from nameguess.models.folder import ModelFolder
 from nameguess.store.registry import Registry
-from nameguess.training.pipeline.fingerprints import Data
 from nameguess.training.pipeline.profile import Profile
 from nameguess.training.pipeline.scoring import score
 from nameguess.training.pipeline.systems import System, default_engine
-from nameguess.training.pipeline.workspace import Output, Stage, Workspace
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from nameguess.evaluation.evaluate import Prediction, is_benchmark, predict, summarise
+from nameguess.jobs.fingerprints import Data
+from nameguess.jobs.settings import naming_settings
+from nameguess.jobs.workspace import Job, Stage
 from nameguess.schema.expansion import Guess
 from nameguess.store.database import Row
-from nameguess.training.pipeline.fingerprints import Data
 from nameguess.training.pipeline.sources import read_sets
 from nameguess.training.pipeline.systems import System
-from nameguess.training.pipeline.workspace import Job, Stage
-from nameguess.training.settings import naming_settings
 
 
 def score(system: System, test_name: str, test: Data) -> Stage:

@@ -8,13 +8,13 @@ from urllib.parse import urlsplit
 
 from nameguess.errors import NameguessError, first_line
 from nameguess.evaluation.labelled import LabelledTable
-from nameguess.schema.readers.delimited import all_rows
-from nameguess.schema.readers.text import decode, naming_errors
+from nameguess.formats.readers.delimited import all_rows
+from nameguess.formats.readers.text import decode, naming_errors
+from nameguess.jobs.fingerprints import Data
+from nameguess.jobs.storage import files_under, reading
+from nameguess.jobs.workspace import Output, Workspace
 from nameguess.training.datasets.files import read_dataset
-from nameguess.training.pipeline.fingerprints import Data
 from nameguess.training.pipeline.profile import DATASETS, Profile
-from nameguess.training.pipeline.workspace import Output, Workspace
-from nameguess.training.storage import files_under, reading
 from nameguess.training.word_pairs import read_word_pairs
 
 

@@ -10,12 +10,12 @@ from nameguess.decoding.few_shot import FewShot
 from nameguess.errors import NameguessError
 from nameguess.expansion.engine import Engine, EngineOptions
 from nameguess.expansion.engines import open_engine
+from nameguess.jobs.fingerprints import Data
+from nameguess.jobs.workspace import Workspace
 from nameguess.models.chat import Chat, Messages, Reply
 from nameguess.models.folder import ModelFolder
 from nameguess.models.server import Item, Result, Server
-from nameguess.training.pipeline.fingerprints import Data
 from nameguess.training.pipeline.profile import Baseline, Profile
-from nameguess.training.pipeline.workspace import Workspace
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,16 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from nameguess.jobs.fingerprints import Data
+from nameguess.jobs.workspace import Job, Stage, Workspace
 from nameguess.models.folder import ModelFolder
 from nameguess.training.cleaning.cleaned import corpus_words
 from nameguess.training.generator import generate_candidates, train_generator
 from nameguess.training.lora.settings import LoraSettings
 from nameguess.training.lora.train import train_adapter
-from nameguess.training.pipeline.fingerprints import Data
 from nameguess.training.pipeline.preparing import ENTRIES
 from nameguess.training.pipeline.profile import Profile
 from nameguess.training.pipeline.sources import read_sets
-from nameguess.training.pipeline.workspace import Job, Stage, Workspace
 
 
 def generator(workspace: Workspace, profile: Profile, pairs: Data) -> Stage:

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from nameguess.training.settings import Seed, Settings
+from nameguess.jobs.settings import Seed, Settings
 
 
 class SuitabilitySettings(Settings):

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from transformers import AutoModel
 
 from nameguess.evaluation.labelled import LabelledTable
+from nameguess.jobs.settings import Progress, ignore
 from nameguess.lexicon.lexicon import load_lexicon
 from nameguess.lexicon.ngrams import END, NUMBER, START, UNKNOWN
 from nameguess.lexicon.suitability import LENGTH, NETWORK, SCALE, Meanings, expectation
@@ -19,7 +20,6 @@ from nameguess.lexicon.values import KINDS
 from nameguess.models.loading import best_dtype, load_tokenizer, pretrained
 from nameguess.schema.table import Table
 from nameguess.training.lexicon.headers import all_tables
-from nameguess.training.settings import Progress, ignore
 from nameguess.training.suitability.examples import Examples, gather_examples
 from nameguess.training.suitability.settings import SuitabilitySettings
 from nameguess.training.written import written_pairs

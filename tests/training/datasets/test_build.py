@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from nameguess.errors import NameguessError
 from nameguess.evaluation.labelled import read_labelled
+from nameguess.jobs.storage import write_json
 from nameguess.rules.automaton import stands_for
 from nameguess.rules.splitting import words
 from nameguess.rules.subsequence import is_subsequence
@@ -19,7 +20,6 @@ from nameguess.training.datasets.build import build_dataset
 from nameguess.training.datasets.heuristics import keep_first, remove_duplicates, remove_vowels, shorten_by_rule
 from nameguess.training.datasets.schemes import DatasetSettings
 from nameguess.training.datasets.selection import MOST_REPEATS, sample_sources
-from nameguess.training.storage import write_json
 
 ENGLISH = [
     {"table": "t", "columns": ["transfer", "Ledger", f"date_of_birth_{n}", "customerID"], "rows": [["a", "b", n, "d"]]}

@@ -1,0 +1,37 @@
+"""Which labels are good enough to be written into a schema."""
+
+from collections.abc import Iterable
+
+from nameguess.formats.comments import marked
+from nameguess.schema.expansion import SURE, Expansion
+
+REJECTED = "rejected"
+"""The source of a label that a reviewer turned down."""
+
+
+def is_reviewed(expansion: Expansion) -> bool:
+    """Whether a person gave the label: in a glossary, in a comment or in a review sheet."""
+    return expansion.source in ("glossary", "comment", "review")
+
+
+def is_usable(expansion: Expansion, min_confidence: float = SURE) -> bool:
+    trusted = is_reviewed(expansion) or (expansion.confidence >= min_confidence and expansion.source != REJECTED)
+    return trusted and bool(expansion.label.strip())
+
+
+def comment_for(expansion: Expansion) -> str:
+    """The label as a comment or a description, marked as a guess unless it is reviewed."""
+    return expansion.label if is_reviewed(expansion) else marked(expansion.label)
+
+
+def left_out(expansions: Iterable[Expansion], min_confidence: float = SURE) -> int:
+    return sum(not is_usable(expansion, min_confidence) for expansion in expansions)
+
+
+def left_out_note(count: int, min_confidence: float = SURE) -> str:
+    if not count:
+        return "Left out 0 labels."
+    return (
+        f"Left out {count:,} unreviewed label{'' if count == 1 else 's'} with confidence under {min_confidence:g}: "
+        "review with --format xlsx, or lower --min-confidence."
+    )

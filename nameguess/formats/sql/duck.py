@@ -1,0 +1,78 @@
+"""DuckDB files, through DuckDB's own client: its SQLAlchemy plug-in cannot list columns."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from threading import Timer
+from typing import Any
+
+from nameguess.formats.readers.options import ReadOptions
+from nameguess.formats.sql.columns import with_fields
+from nameguess.formats.sql.connection import Address, Connection
+from nameguess.schema.table import Column, Table
+
+_HERE = "database_name = current_database()"
+_TABLES = f"""
+    SELECT schema_name, table_name, comment, 'table' FROM duckdb_tables() WHERE {_HERE}
+    UNION ALL SELECT schema_name, view_name, comment, 'view' FROM duckdb_views() WHERE {_HERE} AND NOT internal
+    ORDER BY 1, 4, 2"""
+_COLUMNS = f"""
+    SELECT schema_name, table_name, column_name, data_type, comment FROM duckdb_columns() WHERE {_HERE}
+    ORDER BY column_index"""
+_KEYS = f"""
+    SELECT schema_name, table_name, unnest(constraint_column_names), referenced_table FROM duckdb_constraints()
+    WHERE {_HERE} AND constraint_type = 'FOREIGN KEY'"""
+
+
+class DuckConnection:
+    lost = False
+
+    def __init__(self, address: Address, write: bool = False) -> None:
+        import duckdb
+
+        self.address = address
+        self._duck = duckdb.connect(str(address.path), not write, config={"autoinstall_known_extensions": False})
+
+    def run(self, sql: str) -> Sequence[Sequence[Any]]:
+        try:
+            return self._duck.execute(sql).fetchall()
+        except RuntimeError as error:
+            if str(error) == "Query interrupted":  # how DuckDB reports Ctrl-C
+                self._duck.interrupt()
+                raise KeyboardInterrupt from None
+            raise
+
+    @contextmanager
+    def transaction(self, seconds: float | None = None) -> Iterator[None]:
+        timer = Timer(seconds or 0, self._duck.interrupt)
+        self._duck.begin()
+        try:
+            if seconds:
+                timer.start()
+            yield
+        except BaseException:
+            timer.cancel()
+            self._duck.rollback()
+            raise
+        timer.cancel()
+        self._duck.commit()
+
+    def close(self) -> None:
+        self._duck.close()
+
+
+def duck_tables(connection: Connection, options: ReadOptions) -> Iterator[Table]:
+    keys = {(schema, table, column): target for schema, table, column, target in connection.run(_KEYS)}
+    catalog, columns = (
+        connection.run("SELECT current_database()")[0][0],
+        defaultdict[tuple[str, str], list[Column]](list),
+    )
+    for schema, table, name, kind, comment in connection.run(_COLUMNS):
+        column = Column(name, (), kind or "", comment or "", keys.get((schema, table, name), ""))
+        columns[schema, table] += with_fields(column, connection.address.dialect)
+    for schema, name, comment, kind in connection.run(_TABLES):
+        if options.wants_schema(schema) and options.wants_table(name, [schema]):
+            own = tuple(columns[schema, name])
+            # In `hr.duckdb`, `hr.staff` could mean the file or the schema.
+            sql_name = (catalog, schema, name) if catalog.lower() == schema.lower() else (schema, name)
+            yield Table(name, own, (schema,), comment or "", "duckdb", kind, sql_name)

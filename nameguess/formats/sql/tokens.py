@@ -1,0 +1,162 @@
+"""A statement as sqlglot's tokens, nested by their brackets.
+
+sqlglot's parser gives up on a whole table for one storage clause that it does not know, and real DDL is full of them.
+Reading tokens lets us step over what does not matter.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import sqlglot
+
+from nameguess.formats.sql.dialects import Dialect
+
+QUOTED, STRING, GROUP = '"', "'", "("
+MAX_STATEMENT = 2_000_000
+MAX_BRACKETS = 200
+_CLOSING = {"(": ")", "[": "]", "{": "}", "<": ">"}
+
+
+class Token(NamedTuple):
+    key: str
+    """A bare word in upper case, a sign, or one of QUOTED, STRING and GROUP."""
+    text: str
+    start: int
+    end: int
+    items: Sequence[list["Token"]] = ()
+    """What a group holds, cut at its commas. Each item ends with its comma, or with the closing bracket."""
+
+    @property
+    def is_name(self) -> bool:
+        return self.key == QUOTED or self.key[0].isalnum() or self.key[0] == "_"
+
+
+END = Token(" ", "", 0, 0)
+
+
+class Phrase:
+    """A run of tokens that is read from left to right."""
+
+    def __init__(self, tokens: Sequence[Token], sql: str, dialect: Dialect, end: int) -> None:
+        self.tokens, self.sql, self.dialect, self.end = tokens, sql, dialect, end
+        self.keys = tuple(token.key for token in tokens)
+        self.at = 0
+
+    @classmethod
+    def of(cls, sql: str, dialect: Dialect) -> "Phrase":
+        return cls(_nested(_tokens(sql, dialect)), sql, dialect, len(sql))
+
+    def peek(self, ahead: int = 0) -> Token:
+        return self.tokens[self.at + ahead] if self.at + ahead < len(self.tokens) else END
+
+    def next(self) -> Token:
+        self.at += 1
+        return self.peek(-1)
+
+    def take(self, *choices: str) -> str:
+        """Step over the first of `choices` that comes next, such as "IF NOT EXISTS", and return it."""
+        for choice in choices:
+            keys = tuple(choice.split())
+            if self.keys[self.at : self.at + len(keys)] == keys:
+                self.at += len(keys)
+                return choice
+        return ""
+
+    def after(self, words: str) -> "Phrase | None":
+        """What follows the next occurrence of `words`."""
+        keys = tuple(words.split())
+        for i in range(self.at, len(self.keys)):
+            if self.keys[i] == keys[0] and self.keys[i : i + len(keys)] == keys:
+                return Phrase(self.tokens[i + len(keys) :], self.sql, self.dialect, self.end)
+        return None
+
+    def items(self) -> list["Phrase"]:
+        """The items of the group that comes next; none if no group does."""
+        items = self.next().items if self.peek().key == GROUP else ()
+        return [Phrase(item[:-1], self.sql, self.dialect, item[-1].start) for item in items if len(item) > 1]
+
+    def clauses(self) -> list["Phrase"]:
+        """The rest, cut at its commas."""
+        cuts = [i for i in range(self.at, len(self.keys)) if self.keys[i] == ","]
+        ends = [*(self.tokens[i].start for i in cuts), self.end]
+        spans = zip([self.at - 1, *cuts], [*cuts, len(self.keys)], ends, strict=True)
+        return [Phrase(self.tokens[first + 1 : last], self.sql, self.dialect, end) for first, last, end in spans]
+
+    def word(self) -> Token:
+        """One name. The tokenizer cuts some bare ones, such as `2nd`, `qty#` and `my-project`, into several tokens."""
+        token = self.next()
+        if not token.is_name and token.key != STRING:
+            raise ValueError(f"expected a name, found {self.sql[token.start : token.end][:20] or 'nothing'}")
+        while token.key not in (QUOTED, STRING) and (more := self.peek()).start == token.end:
+            if more.key == QUOTED or not (more.is_name or more.key in "#$-"):
+                break
+            token = Token(token.key + more.key, token.text + more.text, token.start, self.next().end)
+        return token
+
+    def name(self) -> list[Token]:
+        """The parts of a qualified name."""
+        parts = [self.word()]
+        while self.take(". .", "."):
+            parts.append(self.word())
+        if self.dialect.name == "bigquery":  # one pair of quotes may hold all the parts
+            return [part._replace(text=text) for part in parts for text in part.text.split(".")]
+        return parts
+
+    def string(self) -> str:
+        """The text of the strings that come next; empty for NULL."""
+        text = ""
+        while self.peek().key == STRING:
+            text += self.next().text
+        return text
+
+    def stored(self, name: Token) -> str:
+        return name.text if name.key in (QUOTED, STRING) else self.dialect.fold(name.text)
+
+
+@cache
+def _sqlglot(dialect: str) -> Any:
+    return sqlglot.Dialect.get_or_raise(dialect)
+
+
+def _tokens(sql: str, dialect: Dialect) -> list[Token]:
+    if len(sql) > MAX_STATEMENT:
+        raise ValueError(f"it has {len(sql):,} characters, and the limit is {MAX_STATEMENT:,}")
+    try:
+        found = _sqlglot(dialect.name).tokenize(sql)
+    except sqlglot.TokenError:
+        raise ValueError("its quotes or comments do not match up") from None
+    tokens = []
+    for token in found:
+        kind, start, end = token.token_type.name, token.start, token.end + 1
+        if kind == "IDENTIFIER":
+            tokens.append(Token(QUOTED, token.text, start, end))
+        elif kind.endswith("STRING"):
+            tokens.append(Token(STRING, token.text, start, end))
+        else:
+            for word in sql[start:end].split():  # PRIMARY KEY is one token
+                start = sql.index(word, start)
+                tokens.append(Token(word.upper(), word, start, start + len(word)))
+    return tokens
+
+
+def _nested(tokens: list[Token]) -> list[Token]:
+    items: list[list[Token]] = [[]]
+    outer: list[tuple[Token, list[list[Token]]]] = []
+    for token in tokens:
+        generic = token.key == "<" and items[-1] and items[-1][-1].key in ("STRUCT", "ARRAY", "MAP")
+        if token.key in ("(", "[", "{") or generic:
+            if len(outer) == MAX_BRACKETS:
+                raise ValueError(f"its brackets nest deeper than the limit of {MAX_BRACKETS}")
+            outer.append((token, items))
+            items = [[]]
+            continue
+        items[-1].append(token)
+        if outer and token.key == ",":
+            items.append([])
+        elif outer and token.key == _CLOSING[outer[-1][0].key]:
+            inner, (opening, items) = items, outer.pop()
+            items[-1].append(Token(GROUP, opening.key, opening.start, token.end, inner))
+    if outer:
+        raise ValueError(f"{outer[-1][0].key} is never closed")
+    return items[0]

@@ -1,0 +1,40 @@
+"""Write labels for people, programs, spreadsheets, databases and dbt. Each writer is imported when it is wanted."""
+
+from collections.abc import Sequence
+
+from nameguess.errors import NameguessError
+from nameguess.schema.expansion import SURE, ExpandedTable
+
+FORMATS = ("table", "jsonl", "csv", "xlsx", "markdown", "sql", "views", "dbt")
+SELECTIVE_FORMATS = ("sql", "views", "dbt")
+"""These leave out labels that are neither reviewed nor sure."""
+
+
+def render(
+    tables: Sequence[ExpandedTable], format: str, dialect: str | None = None, min_confidence: float = SURE
+) -> bytes:
+    """A whole file in any format but `dbt`, which is merged into files: see `schema.dbt.writer`."""
+    from nameguess.formats.writers import listing, spreadsheet
+
+    match format:
+        case "table":
+            text = listing.aligned_table(tables)
+        case "jsonl":
+            text = listing.json_lines(tables)
+        case "markdown":
+            text = listing.markdown(tables)
+        case "csv":
+            text = spreadsheet.csv_sheet(tables)
+        case "xlsx":
+            return spreadsheet.xlsx_sheet(tables)
+        case "sql":
+            from nameguess.formats.sql.comments import comments_sql
+
+            text = comments_sql(tables, dialect, min_confidence)
+        case "views":
+            from nameguess.formats.sql.views import views_sql
+
+            text = views_sql(tables, dialect, min_confidence)
+        case _:
+            raise NameguessError(f"cannot render the format {format!r}")
+    return text.encode(errors="replace")

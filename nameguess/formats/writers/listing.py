@@ -1,0 +1,89 @@
+"""Labels in input order: a table for the terminal, JSON Lines, and a Markdown data dictionary."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import fields
+
+from nameguess.formats.comments import written_by_people
+from nameguess.formats.selection import is_usable
+from nameguess.schema.expansion import ExpandedTable, Expansion
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_MARKUP = re.compile(r"[\\`*\[\]<|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
+_PADDED_WIDTH = 48
+"""One longer name pushes its own row out of line, and does not widen all the others."""
+
+
+def json_lines(tables: Sequence[ExpandedTable]) -> str:
+    names = [field.name for field in fields(Expansion)]
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    text = "".join(encode({name: getattr(e, name) for name in names}) + "\n" for t in tables for e in t.columns)
+    return re.sub("[\x7f-\x9f\u2028\u2029]", lambda c: f"\\u{ord(c[0]):04x}", text)  # some readers end lines there
+
+
+def aligned_table(tables: Sequence[ExpandedTable]) -> str:
+    return "\n".join(map(_aligned, tables))
+
+
+def markdown(tables: Sequence[ExpandedTable]) -> str:
+    return "\n".join(["# Data dictionary\n\nA label that ends in (?) is a doubtful guess.\n", *map(_section, tables)])
+
+
+def harmless(text: str) -> str:
+    """Text on one line, with nothing in it that a terminal would act on."""
+    return _CONTROL.sub(lambda c: c[0].encode("unicode_escape").decode(), text)
+
+
+def _title(expanded: ExpandedTable) -> str:
+    table, name = expanded.table, expanded.name
+    title = ".".join([*table.namespace, table.name])
+    return f"{title} ({name.label})" if is_usable(name) and name.label.lower() != table.name.lower() else title
+
+
+def _aligned(expanded: ExpandedTable) -> str:
+    rows = [("Column", "Label", "Confidence", "Alternatives")]
+    for e in expanded.columns:
+        confidence = f"{int(round(e.confidence * 100, 6)) / 100:10.2f}"
+        rows.append((harmless(e.column), harmless(e.label), confidence, harmless("; ".join(e.alternatives[:2]))))
+    widths = [min(max(_width(row[i]) for row in rows), _PADDED_WIDTH) for i in range(4)]
+    rows.insert(1, ("-" * widths[0], "-" * widths[1], "-" * widths[2], "-" * widths[3]))
+    lines = [
+        "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
+        for row in rows
+    ]
+    title = harmless(_title(expanded))
+    return "\n".join([title, *lines] if title else lines) + "\n"
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def _section(expanded: ExpandedTable) -> str:
+    table = expanded.table
+    shown = {
+        "Column": table.names,
+        "Label": [e.label if is_usable(e) or not e.label else f"{e.label} (?)" for e in expanded.columns],
+        "Type": [column.type for column in table.columns],
+        "References": [column.references for column in table.columns],
+        "Comment": [
+            column.comment if written_by_people(column.comment) and column.comment != e.label else ""
+            for column, e in zip(table.columns, expanded.columns, strict=True)
+        ],
+    }
+    columns = [[name, "---", *map(_plain, cells)] for name, cells in shown.items() if any(cells)]
+    lines = [f"## {_plain(_title(expanded)) or 'Columns'}", ""]
+    if written_by_people(table.comment) and table.comment != expanded.name.label:
+        lines += [f"About: {_plain(table.comment)}", ""]
+    rows = [f"| {' | '.join(row)} |" for row in zip(*columns, strict=True)]
+    return "\n".join(lines + (rows or ["No columns are known."])) + "\n"
+
+
+def _plain(text: str) -> str:
+    """Text that Markdown shows as it is. Underscores inside words need no escape, which keeps names fit for prompts."""
+    return _MARKUP.sub(r"\\\g<0>", harmless(" ".join(text.split())))

@@ -1,0 +1,1 @@
+"""What runs a stage: its cache, its storage and its Dask cluster."""
