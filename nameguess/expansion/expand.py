@@ -79,6 +79,8 @@ def expand_tables(
     def labelled(table: Table, position: int, column: Column, guess: Guess, source: str) -> Expansion:
         place = (*table.namespace, table.name)
         guess, source = vocabulary.settle(column, place, guess) or (guess, source)
+        if table.encoding_unsure and source != "glossary" and not (column.name + guess.label).isascii():
+            guess, source = replace(guess, confidence=min(guess.confidence, 0.5)), options.engine  # it may be garbled
         location = place if position < 0 else (*place, *(column.path or [column.name]))
         return Expansion(
             table.name, position, column.name, guess.label, guess.confidence, guess.alternatives, source, location

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Literal
 
 SAMPLE_ROWS = 10
 """How many rows are read from a source."""
@@ -29,6 +30,19 @@ class Column:
     """The name as the database stores it, where DDL wrote it without quotes and in another case."""
     definition: str = ""
     """On MySQL, what follows the name in CREATE TABLE. Setting a comment has to restate it."""
+    not_null: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Key:
+    """A primary, unique or foreign key."""
+
+    kind: Literal["primary", "unique", "foreign"]
+    columns: tuple[str, ...]
+    target: tuple[str, ...] = ()
+    """The table that a foreign key points to, after as much of its namespace as the source tells."""
+    target_columns: tuple[str, ...] = ()
+    """Empty if the source leaves them to the target's primary key."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +58,9 @@ class Table:
     """`table`, `view`, `materialized view` or `foreign table`."""
     sql_name: tuple[str, ...] = ()
     """The qualified name as the database stores it; empty for a table that is not from SQL."""
+    keys: tuple[Key, ...] = ()
+    encoding_unsure: bool = False
+    """Whether the file's encoding is a guess, so that any text outside ASCII may be garbled."""
 
     @classmethod
     def from_rows(

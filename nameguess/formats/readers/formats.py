@@ -69,7 +69,7 @@ def read_pipe(name: str, stream: IO[bytes], options: ReadOptions, on_error: Erro
             copy.write(start)
             shutil.copyfileobj(stream, copy)
         if kind == "ddl":
-            from nameguess.formats.sql.ddl import read_ddl
+            from nameguess.formats.ddl.script import read_ddl
 
             return read_ddl(path, options, on_error, shown=name)
         return _read_by_path(name, kind, path, options, on_error)
@@ -123,7 +123,7 @@ def _read_by_path(name: str, kind: str, path: Path, options: ReadOptions, on_err
 
             return read_project(path, options, on_error)
         case "ddl":
-            from nameguess.formats.sql.ddl import read_ddl
+            from nameguess.formats.ddl.script import read_ddl
 
             return read_ddl(path, options, on_error)
         case _:

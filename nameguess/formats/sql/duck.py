@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from threading import Timer
 from typing import Any
 
+from nameguess.formats.ddl.columns import with_fields
 from nameguess.formats.readers.options import ReadOptions
-from nameguess.formats.sql.columns import with_fields
 from nameguess.formats.sql.connection import Address, Connection
 from nameguess.schema.table import Column, Table
 

@@ -2,8 +2,8 @@
 
 import re
 
+from nameguess.formats.ddl.tokens import STRING, Phrase
 from nameguess.formats.sql.dialects import Dialect
-from nameguess.formats.sql.tokens import STRING, Phrase
 
 # What is not restated as it was written. A key would be added a second time.
 _REWRITTEN = {

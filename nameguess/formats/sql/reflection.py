@@ -10,11 +10,11 @@ import sqlalchemy as sa
 from sqlalchemy.engine.reflection import ObjectKind
 
 from nameguess.errors import ErrorHandler
+from nameguess.formats.ddl.catalog import Catalog
+from nameguess.formats.ddl.create import create_table
+from nameguess.formats.ddl.tokens import Phrase
 from nameguess.formats.readers.options import ReadOptions
 from nameguess.formats.sql.alchemy import AlchemyConnection
-from nameguess.formats.sql.catalog import Catalog
-from nameguess.formats.sql.create import create_table
-from nameguess.formats.sql.tokens import Phrase
 from nameguess.schema.table import Column, Table
 
 BATCH = 500

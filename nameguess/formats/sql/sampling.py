@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from nameguess.formats.sql.columns import selectable
+from nameguess.formats.ddl.columns import selectable
 from nameguess.formats.sql.connection import Connection
 from nameguess.schema.table import CELL_LENGTH, SAMPLE_ROWS, Table
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from nameguess.errors import NameguessError
+from nameguess.formats.ddl.columns import selectable
 from nameguess.formats.naming import snake_case, unique_names
 from nameguess.formats.selection import is_usable
-from nameguess.formats.sql.columns import selectable
 from nameguess.formats.sql.comments import sql_name
 from nameguess.formats.sql.dialects import Dialect, output_dialect
 from nameguess.schema.expansion import SURE, ExpandedTable

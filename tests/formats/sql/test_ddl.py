@@ -8,13 +8,13 @@ from pathlib import Path
 import pytest
 
 from nameguess.errors import NameguessError
+from nameguess.formats.ddl.alter import alter_table
+from nameguess.formats.ddl.catalog import Catalog
+from nameguess.formats.ddl.create import create_table
+from nameguess.formats.ddl.script import read_ddl
+from nameguess.formats.ddl.tokens import Phrase
 from nameguess.formats.readers import ReadOptions, read_tables
-from nameguess.formats.sql.alter import alter_table
-from nameguess.formats.sql.catalog import Catalog
-from nameguess.formats.sql.create import create_table
-from nameguess.formats.sql.ddl import read_ddl
 from nameguess.formats.sql.dialects import dialect_named
-from nameguess.formats.sql.tokens import Phrase
 
 SAMPLES = Path(__file__).parent / "samples"
 DIALECTS = ["postgres", "mysql", "duckdb", "oracle", "tsql", "snowflake", "bigquery"]

@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nameguess.errors import NameguessError
+from nameguess.formats.ddl.statements import statements
 from nameguess.formats.readers import ReadOptions, read_tables
 from nameguess.formats.sql.comments import comments_sql
 from nameguess.formats.sql.dialects import DIALECTS
-from nameguess.formats.sql.statements import statements
 from nameguess.formats.sql.views import views_sql
 from nameguess.schema.table import Table
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from nameguess.formats.ddl.tokens import STRING, Phrase
 from nameguess.formats.readers.limits import MAX_DEPTH
 from nameguess.formats.sql.dialects import Dialect
 from nameguess.formats.sql.mysql import definition_in
-from nameguess.formats.sql.tokens import STRING, Phrase
 from nameguess.schema.table import Column
 
 _AFTER_TYPE = re.compile(

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from nameguess.formats.sql.catalog import Catalog, Draft
-from nameguess.formats.sql.columns import comment_in, is_constraint, read_column, referenced_table
-from nameguess.formats.sql.tokens import GROUP, Phrase
+from nameguess.formats.ddl.catalog import Catalog, Draft
+from nameguess.formats.ddl.columns import comment_in, is_constraint, read_column, referenced_table
+from nameguess.formats.ddl.tokens import GROUP, Phrase
 from nameguess.schema.table import Column
 
 _KINDS = {"MATERIALIZED VIEW": "materialized view", "FOREIGN TABLE": "foreign table", "VIEW": "view", "TABLE": "table"}

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from nameguess.formats.ddl.tokens import Phrase, Token
 from nameguess.formats.sql.dialects import Dialect
 from nameguess.formats.sql.names import Name, Names
-from nameguess.formats.sql.tokens import Phrase, Token
 from nameguess.schema.table import SAMPLE_ROWS, Column, Table, cell_text
 
 

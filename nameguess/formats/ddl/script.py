@@ -6,9 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from nameguess.errors import ErrorHandler, NameguessError, fail
-from nameguess.formats.readers.options import ReadOptions
-from nameguess.formats.readers.text import decode, naming_errors, read_whole
-from nameguess.formats.sql.alter import (
+from nameguess.formats.ddl.alter import (
     add_rows,
     alter_table,
     comment_on,
@@ -18,11 +16,13 @@ from nameguess.formats.sql.alter import (
     sp_rename,
     use,
 )
-from nameguess.formats.sql.catalog import Catalog
-from nameguess.formats.sql.create import create_table
+from nameguess.formats.ddl.catalog import Catalog
+from nameguess.formats.ddl.create import create_table
+from nameguess.formats.ddl.statements import Statement, UnclosedError, first_rows, statements
+from nameguess.formats.ddl.tokens import Phrase
+from nameguess.formats.readers.options import ReadOptions
+from nameguess.formats.readers.text import decode, naming_errors, read_whole
 from nameguess.formats.sql.dialects import DIALECTS, STANDARD, Dialect, dialect_named
-from nameguess.formats.sql.statements import Statement, UnclosedError, first_rows, statements
-from nameguess.formats.sql.tokens import Phrase
 from nameguess.schema.table import SAMPLE_ROWS, Table
 
 _BANNERS = {"postgres": r"^-- PostgreSQL database", "mysql": r"^-- (MySQL|MariaDB|phpMyAdmin SQL) dump"}

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from nameguess.formats.sql.catalog import Catalog, Draft
-from nameguess.formats.sql.columns import comment_in, is_constraint, read_column
-from nameguess.formats.sql.create import add_entries
+from nameguess.formats.ddl.catalog import Catalog, Draft
+from nameguess.formats.ddl.columns import comment_in, is_constraint, read_column
+from nameguess.formats.ddl.create import add_entries
+from nameguess.formats.ddl.tokens import STRING, Phrase
 from nameguess.formats.sql.names import Name
-from nameguess.formats.sql.tokens import STRING, Phrase
 
 _TABLES = ("TABLE", "VIEW", "MATERIALIZED VIEW", "FOREIGN TABLE")
 _PROPERTY = ("NAME", "VALUE", "LEVEL0TYPE", "LEVEL0NAME", "LEVEL1TYPE", "LEVEL1NAME", "LEVEL2TYPE", "LEVEL2NAME")

@@ -1,0 +1,1 @@
+"""Read tables from SQL scripts: schemas that people wrote, migrations and dumps."""
