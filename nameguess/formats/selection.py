@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from nameguess.formats.comments import marked
+from nameguess.formats.naming import snake_case
 from nameguess.schema.expansion import SURE, Expansion
 
 REJECTED = "rejected"
@@ -17,6 +18,12 @@ def is_reviewed(expansion: Expansion) -> bool:
 def is_usable(expansion: Expansion, min_confidence: float = SURE) -> bool:
     trusted = is_reviewed(expansion) or (expansion.confidence >= min_confidence and expansion.source != REJECTED)
     return trusted and bool(expansion.label.strip())
+
+
+def is_noise(expansion: Expansion, min_confidence: float = SURE) -> bool:
+    """Whether a guess only repeats its name, as First Name does `first_name`. A threshold of 0 leaves out nothing."""
+    label, name = (snake_case(text).replace("_", "") for text in (expansion.label, expansion.column))
+    return label == name and min_confidence > 0 and not is_reviewed(expansion)
 
 
 def comment_for(expansion: Expansion) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from nameguess.formats.comments import GUESS_MARK, written_by_people
-from nameguess.formats.selection import REJECTED, comment_for, is_reviewed, is_usable
+from nameguess.formats.selection import REJECTED, comment_for, is_noise, is_reviewed, is_usable
 from nameguess.formats.sql.dialects import Dialect
 from nameguess.schema.expansion import Expansion
 from nameguess.schema.table import Column, Table
@@ -19,6 +19,7 @@ class Skip(StrEnum):
     """Why a label is not written."""
 
     DOUBTFUL = "unreviewed and not sure enough"
+    NOISE = "the guess only repeats the name"
     REJECTED = "rejected in review"
     PEOPLE = "people have written a comment there"
     DONE = "already written"
@@ -77,6 +78,8 @@ def make_plan(
             plan.skipped[Skip.DONE] += 1
         elif not is_usable(label, min_confidence):
             plan.skipped[Skip.DOUBTFUL] += 1
+        elif is_noise(label, min_confidence):
+            plan.skipped[Skip.NOISE] += 1
         elif not _can_hold(table, column, dialect):
             plan.skipped[Skip.UNSUPPORTED] += 1
         else:

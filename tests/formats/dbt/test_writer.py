@@ -75,7 +75,7 @@ def test_database_tables_find_their_source_by_schema_and_identifier(project, lab
 
 
 def test_a_database_table_that_dbt_built_is_not_made_a_source(project, labelled):
-    tables = [labelled(name, {"id": "ID"}, ("main",)) for name in ("STG", "cust")]
+    tables = [labelled(name, {"id": "Identifier"}, ("main",)) for name in ("STG", "cust")]
     new = yaml.safe_load(merge_descriptions(tables, project).files[project / "models/nameguess.yml"])
     assert (new["models"][0]["name"], new["seeds"][0]["name"], "sources" in new) == ("stg", "cust", False)
 
