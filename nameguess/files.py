@@ -1,19 +1,30 @@
 """Where the shipped files are, and how to write a file whole or not at all."""
 
+import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 ASSETS = Path(__file__).parent / "assets"
 
 
 @contextmanager
-def replacing(target: Path) -> Iterator[Path]:
-    """Yield a path to write to, which takes `target`'s place only if the block succeeds."""
+def replacing(target: Path, scratch: Path | None = None) -> Iterator[Path]:
+    """Yield a path to write to, which takes `target`'s place only if the block succeeds.
+
+    It lies beside `target`, or in `scratch` if that folder is on the same file system.
+    """
     target = target.resolve()
-    draft = target.with_name(f".{uuid.uuid4().hex[:12]}.part{target.suffix}")
+    folder = target.parent
+    with suppress(OSError):
+        if scratch:
+            scratch.mkdir(exist_ok=True)
+            folder = (
+                scratch if scratch.stat().st_dev == folder.stat().st_dev and os.access(scratch, os.W_OK) else folder
+            )
+    draft = folder / f".{uuid.uuid4().hex[:12]}.part{target.suffix}"
     try:
         yield draft
         if target.exists():

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from nameguess.cli.streams import guard_streams
 from nameguess.errors import NameguessError
 from nameguess.formats.sql.urls import redact
 
@@ -15,6 +16,10 @@ COMMANDS = ["expand", "explain", "apply", "evaluate", "results", "abbreviate"]
 
 class Reporting(click.Group):
     """Turns the user's problems into one line and exit status 1."""
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        guard_streams()
+        return super().main(*args, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -221,6 +221,22 @@ def test_a_sheet_is_replaced_only_until_someone_works_on_it(run, verdict):
     assert Path("review.csv").read_text() == edited
 
 
+@pytest.mark.parametrize("existed", [True, False])
+def test_verdicts_that_are_saved_during_a_run_are_kept(run, existed):
+    run("in -o review.csv")
+    edited = Path("review.csv").read_text().replace("Customer Name,,", "Client,,")
+    if not existed:
+        Path("review.csv").unlink()
+    os.mkfifo("slow.csv")
+    with subprocess.Popen([*COMMAND, "slow.csv", "-o", "review.csv"], stderr=subprocess.PIPE, text=True) as process:
+        with Path("slow.csv").open("w") as slow:  # opens once the command is reading
+            Path("review.csv").write_text(edited)
+            slow.write(ORDERS)
+        assert "the new labels are in review-2.csv" in process.stderr.read()
+    assert (process.returncode, Path("review.csv").read_text()) == (1, edited)
+    assert "Customer Name" in Path("review-2.csv").read_text() and not list(Path().glob(".*"))
+
+
 def test_a_reviewed_workbook_is_not_replaced(run):
     run("in -o review.xlsx")
     book = openpyxl.load_workbook("review.xlsx")

@@ -1,6 +1,6 @@
 """A YAML file that is edited in place, so that every byte outside the edits stays as people wrote it.
 
-Loading and dumping would reflow text and move comments. Here PyYAML, dbt's own parser, only says where things are.
+Loading and dumping would reflow text and move comments. Here libyaml, dbt's own parser, only says where things are.
 """
 
 from collections.abc import Iterable, Sequence
@@ -8,12 +8,21 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from yaml import MappingNode, Node, ScalarNode, SequenceNode
+from yaml import CSafeLoader, MappingNode, Node, ScalarNode, SequenceNode
+from yaml.composer import Composer
 
 from nameguess.formats.dbt.spelling import Item, block, entries, inline, quoted
 from nameguess.formats.readers.text import UnreadableError, decode, naming_errors
 
 _NULL = "tag:yaml.org,2002:null"
+
+
+class _Loader(Composer, CSafeLoader):  # type: ignore[misc]
+    """Parses as dbt does, tabs included, but builds the tree in Python, where deep nesting cannot crash the process."""
+
+    def __init__(self, text: str) -> None:
+        CSafeLoader.__init__(self, text)
+        Composer.__init__(self)
 
 
 def child(node: Node | None, key: str) -> Node | None:
@@ -41,12 +50,16 @@ def items_of(node: Node | None, key: str) -> list[Node]:
     return list(value.value) if isinstance(value, SequenceNode) else []
 
 
+def texts_of(node: Node | None, key: str) -> list[str]:
+    return [str(item.value) for item in items_of(node, key)]
+
+
 class Document:
     def __init__(self, path: Path) -> None:
         """Open a file, which need not exist yet."""
         self.path = path
         with naming_errors(path):
-            data = path.read_bytes() if path.exists() else b""
+            self._data = data = self._on_disk()
             self._mark = "\ufeff" if data.startswith(b"\xef\xbb\xbf") else ""
             text = decode(data, None)
             self._newline = "\r\n" if "\r\n" in text else "\n"
@@ -63,6 +76,15 @@ class Document:
     def changed(self) -> bool:
         return bool(self._edits)
 
+    def check_unchanged(self) -> None:
+        with naming_errors(self.path):
+            if self._on_disk() != self._data:
+                raise UnreadableError("it was saved during the merge, so no file was changed: run again")
+
+    def is_shared(self, node: Node) -> bool:
+        """Whether the node has an anchor, so that what is added to it may show elsewhere too."""
+        return self._text[node.start_mark.index] == "&"
+
     def edited(self) -> str:
         """The text with all edits. Of lines that go to one place, the more deeply nested come first."""
         pieces, done = [self._mark], 0
@@ -75,7 +97,7 @@ class Document:
         return text
 
     def set_text(self, mapping: Any, key: str, text: str) -> None:
-        """Replace a key's value, or add the key after `name`."""
+        """Replace a key's value, or add the key after `name` or a version's `v`."""
         if old := self._own(mapping, key):
             start = old.start_mark.index
             written = self._text[start : old.end_mark.index].rstrip()
@@ -83,15 +105,15 @@ class Document:
         elif mapping.flow_style:
             self._add_inline(mapping, key, f"{key}: {quoted(text)}")
         else:
-            name = self._own(mapping, "name")
+            name = self._own(mapping, "name") or self._own(mapping, "v")
             start = self._line_end(name.end_mark.index) if name and self._holds(mapping, name) else self._end(mapping)
-            self._add_lines(mapping, key, start, self._indent(mapping), [f"{key}: {quoted(text)}"])
+            self._add_lines(mapping, key, start, self._indent(mapping), [f"{key}: {quoted(text)}"], depth=1)
 
     def extend(self, mapping: Any, key: str, items: Sequence[Item]) -> bool:
         """Add entries to the list under a key. False if an anchor shares that list with others, which is left alone."""
         old: Any = child(mapping, key)
         indent = self._indent(mapping)
-        if old is not None and (old is not self._own(mapping, key) or self._text[old.start_mark.index] in "&*"):
+        if self.is_shared(mapping) or (old is not None and (old is not self._own(mapping, key) or self.is_shared(old))):
             return False
         if old is None and mapping.flow_style:
             self._add_inline(mapping, key, f"{key}: {inline(items)}")
@@ -108,6 +130,9 @@ class Document:
             self._edit(mapping, key, start - (self._text[start - 1] == " "), "", end)
             self._add_lines(old, key, self._line_end(end), indent + 2, entries(items))
         return True
+
+    def _on_disk(self) -> bytes:
+        return self.path.read_bytes() if self.path.exists() else b""
 
     def _edit(self, node: Node, key: str, start: int, text: str, end: int = 0, depth: int = 1 << 30) -> None:
         self._edits.setdefault((id(node), key), (start, depth, max(start, end), text))  # an alias is edited once
@@ -158,7 +183,7 @@ class Document:
 
 def _compose(text: str) -> Node | None:
     try:
-        root: Node | None = yaml.compose(text, yaml.SafeLoader)
+        root: Node | None = yaml.compose(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise UnreadableError(f"line {line} is not valid YAML ({error.problem})") from error

@@ -13,7 +13,7 @@ def places(tables: Sequence[Table], project: Project) -> Iterator[Declaration | 
     for entry in project.declarations():
         for name in {entry.name.casefold(), entry.physical_name.casefold()}:
             declared[name].append(entry)
-    defined = {name.casefold(): (namespace, name) for namespace, name in project.defining_files()}
+    defined = {name.casefold(): (namespace, name) for namespace, name in project.defining_files}
     uses = Counter(table.name.casefold() for table in tables)
     for table in tables:
         name, namespace = table.name.casefold(), _namespace(table)

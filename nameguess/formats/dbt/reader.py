@@ -15,11 +15,13 @@ from yaml import Node
 
 from nameguess.errors import ErrorHandler, NameguessError
 from nameguess.formats.dbt.document import child, items_of, text_of
-from nameguess.formats.dbt.project import BUILT, SNAPSHOT, Declaration, Key, Project, column_key, name_of, named
+from nameguess.formats.dbt.project import SNAPSHOT, Declaration, Key, Project, column_key, name_of
 from nameguess.formats.dbt.spelling import rendered
+from nameguess.formats.ddl.columns import with_fields
 from nameguess.formats.readers.delimited import read_delimited
 from nameguess.formats.readers.options import ReadOptions
 from nameguess.formats.readers.text import UnreadableError, naming_errors, read_head, read_text
+from nameguess.formats.sql.dialects import dialect_named
 from nameguess.schema.table import Column, Table
 
 _DOCS_BLOCK = re.compile(r"\{%-?\s*docs\s+(\w+)\s*-?%\}(.*?)\{%-?\s*enddocs", re.DOTALL)
@@ -41,14 +43,14 @@ def read_project(path: Path, options: ReadOptions, on_error: ErrorHandler, parts
     """Given `parts`, only the tables that those folders and files make, or declare as sources."""
     project = Project(path, on_error)
     declared = {(entry.namespace, entry.name): entry for entry in project.declarations()}
-    files = project.defining_files()
+    files = project.defining_files
     homes = {key: entry.document.path for key, entry in declared.items()} | files
     if (chosen := {part.resolve() for part in parts}) and project.root.resolve() not in chosen:
         homes = {key: home for key, home in homes.items() if chosen & {home.resolve(), *home.resolve().parents}}
     if not homes:
         raise UnreadableError("no dbt sources, models, seeds or snapshots are declared here")
     catalog, manifest = _artifact(project, "catalog.json", on_error), _artifact(project, "manifest.json", on_error)
-    pages = (read_text(page) for kind in (*BUILT, "docs") for page in project.files(kind, ".md"))
+    pages = map(read_text, project.files("docs", ".md"))
     docs = {name: text.strip() for page in pages for name, text in _DOCS_BLOCK.findall(page)}
     tables = []
     for key in homes:
@@ -56,17 +58,16 @@ def read_project(path: Path, options: ReadOptions, on_error: ErrorHandler, parts
         if not options.wants_table(name, namespace):
             continue
         node = manifest.get(key, _Built())
+        columns = catalog.get(key, _Built()).columns
         try:
-            from_file = key in files and (namespace == ("seeds",) or key not in catalog)
-            columns = (
-                _file_columns(files[key], name, node, options) if from_file else catalog.get(key, _Built()).columns
-            )
+            if key in files and (namespace == ("seeds",) or key not in catalog or _is_newer(files[key], project)):
+                columns = _file_columns(files[key], name, node, columns, options)
         except NameguessError as error:
             on_error(error)
             continue
         relation = node.relation or (_declared_relation(declared[key]) if key in declared else ())
         table = Table(name, tuple(columns), namespace, kind=node.kind, sql_name=relation)
-        tables.append(_as_declared(table, declared[key].node, docs) if key in declared else table)
+        tables.append(_as_declared(table, declared[key], docs) if key in declared else table)
     return tables
 
 
@@ -78,7 +79,7 @@ def _declared_relation(entry: Declaration) -> tuple[str, ...]:
 
 def _artifact(project: Project, name: str, on_error: ErrorHandler) -> dict[Key, _Built]:
     """The project's own tables in one of the files that dbt writes; installed packages' are left out."""
-    path = project.root / (text_of(project.settings, "target-path") or "target") / name
+    path = project.target / name
     if not project.is_whole or not path.is_file():
         return {}
     found: dict[Key, _Built] = {}
@@ -86,44 +87,63 @@ def _artifact(project: Project, name: str, on_error: ErrorHandler) -> dict[Key, 
         artifact = json.loads(path.read_bytes())
         for unique_id, node in (artifact["nodes"] | artifact["sources"]).items():
             kind, package, table = unique_id.split(".", 2)
-            first, _, rest = table.partition(".")
+            source, _, name = table.partition(".")
+            key = (("sources", source), name) if kind == "source" else ((f"{kind}s",), table.replace(".v", "_v", 1))
             if package == text_of(project.settings, "name"):
-                found[(("sources", first), rest) if kind == "source" else ((f"{kind}s",), first)] = _built(node)
+                found[key] = _built(node)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         on_error(NameguessError(f"{path}: this is not a whole dbt artifact: run dbt docs generate again"))
     return found
 
 
 def _built(node: Any) -> _Built:
-    columns = sorted(node.get("columns", {}).values(), key=lambda column: column.get("index", 0))
+    listed = sorted(node.get("columns", {}).values(), key=lambda column: column.get("index", 0))
+    columns: dict[str, Column] = {}
+    for item in listed:  # BigQuery lists a struct's fields too, and other warehouses only its type
+        column = Column(str(item["name"]), type=str(item.get("type") or ""), comment=str(item.get("comment") or ""))
+        if column.name in columns:
+            columns[column.name] = replace(columns[column.name], comment=column.comment)
+        else:
+            dialect = dialect_named("bigquery" if "<" in column.type else "duckdb")
+            columns |= {field.name: field for field in with_fields(column, dialect)}
     schema, name = node.get("schema"), node.get("alias") or node.get("identifier")
     return _Built(
-        [Column(str(c["name"]), type=str(c.get("type") or ""), comment=str(c.get("comment") or "")) for c in columns],
+        list(columns.values()),
         (str(schema), str(name)) if schema and name else (),
         "view" if node.get("config", {}).get("materialized") == "view" else "table",
         str(node.get("compiled_code") or ""),
     )
 
 
-def _file_columns(file: Path, name: str, node: _Built, options: ReadOptions) -> list[Column]:
+def _is_newer(file: Path, project: Project) -> bool:
+    return file.stat().st_mtime > (project.target / "catalog.json").stat().st_mtime
+
+
+def _file_columns(file: Path, name: str, node: _Built, listed: Sequence[Column], options: ReadOptions) -> list[Column]:
+    """`listed` is what an earlier catalog says. The SQL has the last word on which of those columns remain."""
     if file.suffix == ".csv":
         with naming_errors(file), file.open("rb") as stream:
             return list(read_delimited(name, read_head(stream, options.encoding)).columns)
     if file.suffix == ".py":
-        return []
+        return list(listed)
     from nameguess.formats.dbt.selects import selected_names
 
     sql = read_text(file, options.encoding)
-    sql = dict(SNAPSHOT.findall(sql)).get(name, sql)
-    names = selected_names(sql, options.dialect) or selected_names(node.sql, options.dialect)
-    return [Column(name) for name in names]
+    snapshots = dict(SNAPSHOT.findall(sql))
+    names, complete = selected_names(snapshots.get(name, sql), options.dialect)
+    complete &= not snapshots  # dbt adds columns to a snapshot
+    if not names and not listed:
+        names, _ = selected_names(node.sql, options.dialect)
+    selected, known = set(map(column_key, names)), {column_key(column.name) for column in listed}
+    kept = [c for c in listed if not complete or column_key(c.path[0] if c.path else c.name) in selected]
+    return kept + [Column(name) for name in names if column_key(name) not in known]
 
 
-def _as_declared(table: Table, node: Node, docs: dict[str, str]) -> Table:
+def _as_declared(table: Table, declaration: Declaration, docs: dict[str, str]) -> Table:
     """Lay what the YAML says over the columns that are known, keeping the YAML's spelling of each name."""
     columns, blanks = list(table.columns), ("",) * len(table.rows)
     places = {column_key(column.name): i for i, column in enumerate(columns)}
-    for entry in named(node, "columns"):
+    for entry in declaration.columns:
         name = name_of(entry)
         if (place := places.setdefault(column_key(name), len(columns))) == len(columns):
             columns.append(Column(name, blanks))
@@ -135,10 +155,11 @@ def _as_declared(table: Table, node: Node, docs: dict[str, str]) -> Table:
             comment=_description(entry, docs) or known.comment,
             references=_related_table(entry),
         )
-    return replace(table, columns=tuple(columns), comment=_description(node, docs))
+    comment = _description(declaration.node, docs) or _description(declaration.model, docs)
+    return replace(table, columns=tuple(columns), comment=comment)
 
 
-def _description(node: Node, docs: dict[str, str]) -> str:
+def _description(node: Node | None, docs: dict[str, str]) -> str:
     return rendered(_DOC_CALL.sub(lambda call: docs.get(call[1], ""), text_of(node, "description"))).strip()
 
 

@@ -13,8 +13,9 @@ _OTHER_BRANCHES = re.compile(r"(?s)\{%-?\s*(?:else|elif)\b(?:(?!\{%-?\s*(?:if|fo
 """All but the first branch of an `if`. Together, they would not be one query."""
 
 
-def selected_names(sql: str, dialect: str | None) -> list[str]:
-    """The names that the model selects. Those that Jinja makes, or `*` takes from another model, are unknown."""
+def selected_names(sql: str, dialect: str | None) -> tuple[list[str], bool]:
+    """The names that the model selects, and whether those are all: Jinja, or a `*` over another model, hides some."""
+    has_logic = "{%" in sql
     sql = _OTHER_BRANCHES.sub(" ", sql)
     sql = re.sub(r"(?s)\{#.*?#\}|\{%.*?%\}|\{\{-?\s*config\b.*?\}\}", " ", sql)
     sql = re.sub(r"(?s)\{\{.*?\}\}", _EXPRESSION, sql)
@@ -25,8 +26,9 @@ def selected_names(sql: str, dialect: str | None) -> list[str]:
         if isinstance(query, exp.Query) and query.is_star:
             query = qualify(query, dialect=dialect, validate_qualify_columns=False)
     except (SqlglotError, RecursionError):
-        return []
+        return [], False
     selects = query.selects if isinstance(query, exp.Query) else []
     names = (select.output_name for select in selects if isinstance(select, exp.Alias | exp.Column))
     written = (spelling.get(name.casefold()) for name in names)  # expanding `*` folds case and makes up names
-    return [name for name in written if name and _EXPRESSION not in name]
+    known = [name for name in written if name and _EXPRESSION not in name]
+    return known, 0 < len(known) == len(selects) and not has_logic

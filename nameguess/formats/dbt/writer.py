@@ -26,6 +26,17 @@ class Merge:
     """The new text of each file that changes."""
     skipped: list[str] = field(default_factory=list)
     """One line for each table that could not be given all its descriptions."""
+    documents: list[Document] = field(default_factory=list)
+    scratch: Path | None = None
+    """A folder for drafts, where neither dbt nor Git would mind one that a kill leaves."""
+
+    def check_unchanged(self) -> None:
+        for document in self.documents:
+            document.check_unchanged()
+
+
+_Offers = defaultdict[tuple[Document, Node], list[str]]
+"""The descriptions that tables have for an entry. Versions and anchors make several tables share one."""
 
 
 def merge_descriptions(tables: Sequence[ExpandedTable], target: Path, min_confidence: float = SURE) -> Merge:
@@ -36,7 +47,8 @@ def merge_descriptions(tables: Sequence[ExpandedTable], target: Path, min_confid
     folder = target if inside or one_file else project.folders("models")[0]
     home = project.document(target if one_file else folder / NEW_FILE)
 
-    merge, additions = Merge(), defaultdict(list)
+    merge = Merge(scratch=project.target if project.is_whole else None)
+    additions, offers = defaultdict(list), _Offers(list)
     for expanded, entry in zip(tables, places([expanded.table for expanded in tables], project), strict=True):
         if not isinstance(entry, Declaration):
             namespace, name = entry
@@ -44,10 +56,20 @@ def merge_descriptions(tables: Sequence[ExpandedTable], target: Path, min_confid
                 additions[namespace].append(item)
         elif one_file and entry.document is not home:
             merge.skipped.append(f"{entry.name} is declared in {entry.document.path}: give the project as --output")
-        elif not _describe_table(entry, expanded, min_confidence):
+        elif not (new := _offer(entry, expanded, min_confidence, offers)):
+            continue
+        elif project.has_contract(entry):
+            names = ", ".join(column["name"] for column in new)
+            merge.skipped.append(f"{entry.name} has a contract, which does not list {names}: not added")
+        elif not entry.document.extend(entry.node, "columns", new):
             merge.skipped.append(f"{entry.name} shares its columns through a YAML anchor: none were added")
+    for (document, node), descriptions in offers.items():
+        old, best = text_of(node, "description"), max(descriptions, key=written_by_people)
+        if best != old and not written_by_people(old):
+            document.set_text(node, "description", best)
     merge.skipped += _add_tables(project, home, additions, one_file)
-    merge.files = {d.path: d.edited() for d in project.documents.values() if d.changed or (one_file and d is home)}
+    merge.documents = [d for d in project.documents.values() if d.changed or (one_file and d is home)]
+    merge.files = {document.path: document.edited() for document in merge.documents}
     return merge
 
 
@@ -81,18 +103,17 @@ def _new_table(name: str, expanded: ExpandedTable, min_confidence: float) -> Ite
     return {key: value for key, value in item.items() if value}
 
 
-def _describe(document: Document, node: Node, description: str) -> None:
-    old = text_of(node, "description")
-    if description and description != old and not written_by_people(old):
-        document.set_text(node, "description", description)
-
-
-def _describe_table(entry: Declaration, expanded: ExpandedTable, min_confidence: float) -> bool:
-    _describe(entry.document, entry.node, _description(expanded.name, expanded.table.comment, min_confidence))
+def _offer(entry: Declaration, expanded: ExpandedTable, min_confidence: float, offers: _Offers) -> list[Item]:
+    """Offer descriptions to the table's entries. Returns the columns that have no entry yet."""
+    inherits = written_by_people(text_of(entry.model, "description"))
+    description = _description(expanded.name, expanded.table.comment, min_confidence)
+    if description and not inherits and not entry.document.is_shared(entry.node):
+        offers[entry.document, entry.node].append(description)
     wanted = _column_descriptions(expanded, min_confidence)
-    for node in named(entry.node, "columns"):
-        _describe(entry.document, node, wanted.pop(column_key(name_of(node)), ("", ""))[1])
-    return not wanted or entry.document.extend(entry.node, "columns", [_new_column(*new) for new in wanted.values()])
+    for node in entry.columns:
+        if found := wanted.pop(column_key(name_of(node)), None):
+            offers[entry.document, node].append(found[1])
+    return [_new_column(*new) for new in wanted.values()]
 
 
 def _add_tables(

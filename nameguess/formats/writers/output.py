@@ -2,9 +2,10 @@
 
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 
 from nameguess.errors import NameguessError, first_line
@@ -46,6 +47,8 @@ class Output:
     inputs: Sequence[Path] = ()
     dialect: str | None = None
     min_confidence: float = SURE
+    _sheets: dict[Path, tuple[int, ...]] = field(default_factory=dict, init=False, compare=False)
+    """An output that someone may be reviewing, as `check` saw it."""
 
     def check(self) -> None:
         """Refuse now what would fail, or do harm, at the end."""
@@ -79,8 +82,8 @@ class Output:
         else:
             self.send(render(tables, self.format, self.dialect, self.min_confidence))
         if self.format in SELECTIVE_FORMATS:
-            count = left_out((e for table in tables for e in table.columns), self.min_confidence)
-            notes.append(left_out_note(count, self.min_confidence))
+            omitted = left_out((e for table in tables for e in table.columns), self.min_confidence)
+            notes.append(left_out_note(omitted, self.min_confidence))
         return notes
 
     def _check_path(self, path: Path) -> None:
@@ -92,8 +95,10 @@ class Output:
             _check_writable(path)
             if path.is_file() and any(path.samefile(file) for file in self._input_files()):
                 raise NameguessError(f"{path} is one of the inputs: choose another --output")
-            if path.is_file() and path.suffix.lower() in (".csv", ".xlsx") and holds_verdicts(path):
-                raise NameguessError(f"{path} holds reviewed rows, which would be lost: choose another --output")
+            if {self.format, path.suffix.lower()[1:]} & {"csv", "xlsx"} and not _is_device(path):
+                self._sheets[path] = _stamp(path)
+                if path.is_file() and holds_verdicts(path):
+                    raise NameguessError(f"{path} holds reviewed rows, which would be lost: choose another --output")
 
     def _input_files(self) -> Iterator[Path]:
         for given in self.inputs:
@@ -113,7 +118,8 @@ class Output:
         target = self.path or (given.parent if given and given.is_file() and _is_dbt(given) else given)
         merge = merge_descriptions(tables, target or Path(os.devnull), self.min_confidence)
         if self.path:
-            _replace_all({path: text.encode() for path, text in merge.files.items()})
+            files = {path: text.encode() for path, text in merge.files.items()}
+            _replace_all(files, merge.check_unchanged, merge.scratch)
             return [*merge.skipped, *(f"Wrote {path}" for path in merge.files)]
         if target and target.is_dir():
             self.send(
@@ -125,11 +131,22 @@ class Output:
 
     def send(self, data: bytes) -> None:
         if self.path:
-            _replace_all({self.path: data})
+            self._replace(self.path, data)
         elif self.format == "table":
             show(data.decode())
         else:
             _print(data)
+
+    def _replace(self, path: Path, data: bytes) -> None:
+        """A sheet that was saved in the meantime stays, and the labels go beside it."""
+
+        def check_unchanged() -> None:
+            if path in self._sheets and self._sheets[path] != _stamp(path):
+                beside = next(p for n in count(2) if not (p := path.with_stem(f"{path.stem}-{n}")).exists())
+                _replace_all({beside: data})
+                raise NameguessError(f"{path} was saved during this run, and is kept: the new labels are in {beside}")
+
+        _replace_all({path: data}, check_unchanged)
 
 
 def show(text: str) -> None:
@@ -158,15 +175,24 @@ def _is_device(path: Path) -> bool:
     return path.is_char_device() or path.is_fifo() or path.parent in (Path("/dev"), Path("/dev/fd"))
 
 
-def _replace_all(files: Mapping[Path, bytes]) -> None:
-    """No file is replaced until all are written."""
+def _stamp(path: Path) -> tuple[int, ...]:
+    """Changes whenever the file is saved."""
+    status = path.stat() if path.exists() else None
+    return (status.st_ino, status.st_size, status.st_mtime_ns) if status else ()
+
+
+def _replace_all(
+    files: Mapping[Path, bytes], last_check: Callable[[], None] = lambda: None, scratch: Path | None = None
+) -> None:
+    """No file is replaced until all are written, and `last_check` has passed."""
     path = None
     try:
         with ExitStack() as drafts:
             for path, data in files.items():
                 path.parent.mkdir(parents=True, exist_ok=True)
-                with (path if _is_device(path) else drafts.enter_context(replacing(path))).open("ab") as file:
+                with (path if _is_device(path) else drafts.enter_context(replacing(path, scratch))).open("ab") as file:
                     file.write(data)
+            last_check()
     except BrokenPipeError:
         raise
     except OSError as error:
@@ -174,10 +200,5 @@ def _replace_all(files: Mapping[Path, bytes]) -> None:
 
 
 def _print(data: bytes) -> None:
-    try:
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
-    except BrokenPipeError:  # click ends the command quietly
-        raise
-    except OSError as error:
-        raise NameguessError(f"standard output cannot be written: {first_line(error)}") from error
+    sys.stdout.buffer.write(data)
+    sys.stdout.buffer.flush()

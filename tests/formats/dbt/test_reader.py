@@ -1,4 +1,5 @@
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -90,3 +91,18 @@ def test_a_source_has_its_database_name_without_a_manifest(project):
     schema = project / "models/schema.yml"
     schema.write_text(schema.read_text().replace("schema: raw", "schema: \"{{ var('s') }}\""))
     assert read_tables(project)[0].sql_name == ("INV_HDR",)
+
+
+@pytest.mark.parametrize(
+    ("sql", "names"),
+    [("select 1 as a, 2 as c", ["A", "A.x", "c"]), ("select *, 2 as c from {{ ref('ord') }}", ["A", "A.x", "B", "c"])],
+)
+@pytest.mark.parametrize("types", [{"A": "STRUCT(x INT)"}, {"A": "STRUCT<x INT64>", "A.x": "INT64"}])
+def test_a_model_that_is_newer_than_the_catalog_is_read_as_it_is_now(project, sql, names, types):
+    columns = {name: {"name": name, "type": kind} for name, kind in (types | {"B": "INT"}).items()}
+    (project / "target").mkdir()
+    catalog = project / "target/catalog.json"
+    catalog.write_text(json.dumps({"nodes": {"model.shop.stg": {"columns": columns}}, "sources": {}}))
+    os.utime(catalog, (0, 0))
+    (project / "models/staging/stg.sql").write_text(sql)
+    assert read_tables(project / "models/staging")[0].names == names
