@@ -30,6 +30,7 @@ from nameguess.schema.expansion import SURE
 @click.option("--glossary", metavar="FILE", multiple=True, help="Your own labels: column,label rows or a review sheet.")
 @engine_options
 @click.option("--encoding", metavar="NAME", help="The encoding of text inputs.  [default: detected]")
+@click.option("--header", metavar="ROW", help="The row that holds the names, or rows such as 2-3.  [default: found]")
 @click.option("--dialect", metavar="NAME", help="The SQL dialect of .sql inputs, and of the formats sql and views.")
 @click.option("--schema", "schemas", metavar="GLOB", multiple=True, help="Read only these schemas of a database.")
 @click.option("--table", "tables", metavar="GLOB", multiple=True, help="Read only these tables.")
@@ -48,6 +49,7 @@ def command(
     glossary: Sequence[str],
     options: EngineOptions,
     encoding: str | None,
+    header: str | None,
     dialect: str | None,
     schemas: Sequence[str],
     tables: Sequence[str],
@@ -81,7 +83,7 @@ def command(
     format = format or format_for(path)
     if min_confidence is not None and format not in SELECTIVE_FORMATS:
         raise click.UsageError(f"--min-confidence works with the formats {', '.join(SELECTIVE_FORMATS)}, not {format}")
-    reading = ReadOptions(encoding, dialect, schemas, tables, sample=not no_sample)
+    reading = ReadOptions(encoding, dialect, schemas, tables, sample=not no_sample, header=header)
     inputs = [Path("/dev/stdin" if given == "-" else given) for given in (*sources, *glossary) if not is_url(given)]
     out = Output(format, path, inputs, dialect, SURE if min_confidence is None else min_confidence)
     out.check()

@@ -31,6 +31,7 @@ def expand(
     language: str = "auto",
     glossary: Glossary = None,
     encoding: str | None = None,
+    header: int | str | None = None,
     dialect: str | None = None,
     schemas: Sequence[str] = (),
     tables: Sequence[str] = (),
@@ -46,7 +47,7 @@ def expand(
     """
     options = EngineOptions(engine, None if model is None else str(model), decoder, url, send_values, language)
     entries = glossary_entries(glossary, encoding)
-    found = read_tables(source, ReadOptions(encoding, dialect, schemas, tables, sample), on_error)
+    found = read_tables(source, ReadOptions(encoding, dialect, schemas, tables, sample, header), on_error)
     return [column for table in expand_tables(found, options, entries, progress) for column in table.columns]
 
 

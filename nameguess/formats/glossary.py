@@ -6,8 +6,9 @@ from itertools import islice
 from os import PathLike
 from pathlib import Path
 
+from nameguess.formats.readers.cells import has_text
 from nameguess.formats.readers.delimited import all_rows
-from nameguess.formats.readers.grid import HEAD_ROWS, has_text
+from nameguess.formats.readers.header import HEAD_ROWS
 from nameguess.formats.readers.limits import check_name
 from nameguess.formats.readers.text import UnreadableError, decode, naming_errors, read_whole
 from nameguess.formats.selection import REJECTED

@@ -32,7 +32,7 @@ def corpus_files(paths: Sequence[Path]) -> list[Path]:
 def passages(file: Path, encoding: str | None) -> Iterator[tuple[str, str]]:
     """A line is a document: plain text, whose first words are its title, or JSON with `text` and maybe `title`."""
     with naming_errors(file), _OPENERS.get(file.suffix.lower(), open)(file, "rb") as stream:
-        encoding = encoding or encoding_of(stream.read(HEAD_BYTES))
+        encoding = encoding or encoding_of(stream.read(HEAD_BYTES))[0]
         stream.seek(0)
         lines = io.TextIOWrapper(stream, encoding)
         try:

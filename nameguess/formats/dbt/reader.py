@@ -123,7 +123,7 @@ def _file_columns(file: Path, name: str, node: _Built, listed: Sequence[Column],
     """`listed` is what an earlier catalog says. The SQL has the last word on which of those columns remain."""
     if file.suffix == ".csv":
         with naming_errors(file), file.open("rb") as stream:
-            return list(read_delimited(name, read_head(stream, options.encoding)).columns)
+            return list(read_delimited(name, read_head(stream, options.encoding), header=range(1))[0].columns)
     if file.suffix == ".py":
         return list(listed)
     from nameguess.formats.dbt.selects import selected_names

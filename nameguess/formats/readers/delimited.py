@@ -6,13 +6,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from nameguess.formats.readers.grid import HEAD_ROWS, filled, find_header, grid_table, has_text
+from nameguess.formats.readers.cells import filled, has_text
+from nameguess.formats.readers.grid import GRID_ROWS, grid_tables
+from nameguess.formats.readers.header import HEAD_ROWS, find_header
 from nameguess.formats.readers.limits import check_width
 from nameguess.formats.readers.text import HEAD_BYTES, Head, UnreadableError
 from nameguess.schema.table import Table
 
 SEPARATORS = ",;\t|"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\r?\n')
+_R_TABLE = re.compile(r'"[^"\n]*"( "[^"\n]*")+\r?\n')
 
 
 @dataclass(frozen=True)
@@ -37,11 +40,11 @@ class _Reading:
         return (agreement if agreement >= 0.5 else 0, -titles, not inside_names, filled(header))
 
 
-def read_delimited(name: str, head: Head, usual: str = ",") -> Table:
+def read_delimited(name: str, head: Head, usual: str = ",", header: range | None = None) -> list[Table]:
     reading = _best_reading(head, usual)
     if any("\0" in cell for cell in reading.rows[reading.header_index]):
         raise UnreadableError("the header holds NUL bytes: the file is corrupt, or needs --encoding")
-    return grid_table(name, reading.rows, reading.header_index)
+    return grid_tables(name, _rows(_without_hint(head), reading.separator, GRID_ROWS), header)
 
 
 def all_rows(text: str) -> Iterator[list[str]]:
@@ -54,7 +57,9 @@ def _best_reading(head: Head, usual: str) -> _Reading:
     """The reading that fits best; the extension's usual separator wins ties, and reads one-column files."""
     separators = [usual, *(s for s in SEPARATORS if s != usual and s in head.text)]
     if hint := _EXCEL_HINT.match(head.text):
-        head, separators = Head(head.text[hint.end() :], head.whole), [hint[1]]
+        head, separators = _without_hint(head), [hint[1]]
+    elif _R_TABLE.match(head.text):
+        separators = [" "]
     readings, problems = [], []
     for separator in separators:
         try:
@@ -69,24 +74,34 @@ def _best_reading(head: Head, usual: str) -> _Reading:
     return best if best.fit()[0] else readings[0]
 
 
+def _without_hint(head: Head) -> Head:
+    hint = _EXCEL_HINT.match(head.text)
+    return Head(head.text[hint.end() :], head.whole) if hint else head
+
+
 def _read(head: Head, separator: str) -> _Reading:
-    rows: list[list[str]] = []
-    used = 0
-    try:
-        for row in _parse(head.text, separator):
-            check_width(len(row))
-            if has_text(row) or not rows or has_text(rows[-1]):  # one blank row stands for a run of them
-                rows.append(row)
-            if (used := used + has_text(row)) == HEAD_ROWS:
-                break
-        else:
-            rows = rows if head.whole else rows[:-1]
-    except UnreadableError:
-        if not used:  # a bad row further down only ends the sample
-            raise
+    rows = _rows(head, separator, HEAD_ROWS)
     if (header_index := find_header(rows)) is None:
         raise UnreadableError("the file is empty" if head.whole else f"no header ends within {HEAD_BYTES >> 20} MB")
     return _Reading(separator, rows, header_index)
+
+
+def _rows(head: Head, separator: str, count: int) -> list[list[str]]:
+    """The first whole rows, of which `count` are not blank."""
+    rows: list[list[str]] = []
+    used = 0
+    try:
+        for row in _parse(head.text.replace("\r\r\n", "\r\n"), separator):
+            check_width(len(row))
+            if has_text(row) or len(rows) < GRID_ROWS or has_text(rows[-1]):  # far down, one blank row stands for many
+                rows.append(row)
+            if (used := used + has_text(row)) == count:
+                return rows
+    except UnreadableError:
+        if not used:  # a bad row further down only ends the sample
+            raise
+        return rows
+    return rows if head.whole else rows[:-1]
 
 
 def _parse(text: str, separator: str) -> Iterator[list[str]]:

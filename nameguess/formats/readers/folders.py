@@ -57,5 +57,9 @@ def walk(path: Path, on_error: ErrorHandler, visited: set[str] | None = None) ->
         on_error(NameguessError(f"{path}: {first_line(error)}"))
         return
     for child in children:
-        if not _NOT_DATA.fullmatch(child.name):
+        if _NOT_DATA.fullmatch(child.name):
+            continue
+        if os.path.exists(child) and not (child.is_file() or child.is_dir()):  # noqa: PTH110 (it never raises)
+            on_error(NameguessError(f"{child}: a pipe, socket or device is read only when it is named itself"))
+        else:
             yield from walk(child, on_error, visited)

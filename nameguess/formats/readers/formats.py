@@ -12,7 +12,8 @@ from nameguess.formats.readers.delimited import read_delimited
 from nameguess.formats.readers.folders import YAML_SUFFIXES
 from nameguess.formats.readers.options import ReadOptions
 from nameguess.formats.readers.records import read_records
-from nameguess.formats.readers.text import UnreadableError, read_head
+from nameguess.formats.readers.sheets import sheet_tables
+from nameguess.formats.readers.text import UnreadableError, doubting, read_head
 from nameguess.schema.table import Table
 
 FORMATS = {
@@ -52,7 +53,7 @@ def read_file(path: Path, options: ReadOptions, on_error: ErrorHandler) -> tuple
         if kind is None:
             raise UnreadableError("unknown kind of file: give CSV, TSV, Parquet, xlsx, JSON Lines, SQL or a database")
         if kind in ("csv", "tsv", "json"):
-            return kind, [_read_text(name, kind, stream, start, options)]
+            return kind, _read_text(name, kind, stream, start, options)
     if path.suffix.lower() == ".gz":
         raise UnreadableError("only CSV, TSV and JSON Lines are read through gzip: unpack it, or pipe it in from zcat")
     return kind, _read_by_path(name, kind, path, options, on_error)
@@ -63,7 +64,7 @@ def read_pipe(name: str, stream: IO[bytes], options: ReadOptions, on_error: Erro
     start = stream.read(_PIPE_START)
     kind = _format_by_content(start[:_START]) or ("ddl" if _starts_like_sql(start) else None)
     if kind is None:
-        return [_read_text(name, None, stream, start, options)]
+        return _read_text(name, None, stream, start, options)
     with tempfile.TemporaryDirectory() as folder:
         with (path := Path(folder, name)).open("wb") as copy:
             copy.write(start)
@@ -101,11 +102,11 @@ def _format_by_content(start: bytes, path: Path | None = None) -> str | None:
     return None
 
 
-def _read_text(name: str, kind: str | None, stream: IO[bytes], start: bytes, options: ReadOptions) -> Table:
+def _read_text(name: str, kind: str | None, stream: IO[bytes], start: bytes, options: ReadOptions) -> list[Table]:
     head = read_head(stream, options.encoding, start)
     if kind == "json" or (kind is None and "".join(head.text[:200].split()).startswith(('{"', '[{"'))):
-        return read_records(name, head)
-    return read_delimited(name, head, "\t" if kind == "tsv" else ",")
+        return doubting([read_records(name, head)], head.guessed)
+    return doubting(read_delimited(name, head, "\t" if kind == "tsv" else ",", options.header_rows), head.guessed)
 
 
 def _read_by_path(name: str, kind: str, path: Path, options: ReadOptions, on_error: ErrorHandler) -> list[Table]:
@@ -115,9 +116,9 @@ def _read_by_path(name: str, kind: str, path: Path, options: ReadOptions, on_err
 
             return [read_parquet(name, path, options.sample)]
         case "xlsx":
-            from nameguess.formats.readers.workbook import read_workbook
+            from nameguess.formats.readers.workbook import read_sheets
 
-            return read_workbook(name, path)
+            return sheet_tables(name, path, read_sheets(path, whole=False), options, on_error)
         case "dbt":
             from nameguess.formats.dbt.reader import read_project
 

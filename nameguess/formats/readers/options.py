@@ -1,5 +1,6 @@
 """How sources are read."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -20,12 +21,22 @@ class ReadOptions:
     """Glob patterns: only these tables are read."""
     sample: bool = True
     """Whether sample values are taken."""
+    header: int | str | None = None
+    """The row of a text file or sheet that holds the names, from 1, or several as `2-3`; found if not given."""
 
     def __post_init__(self) -> None:
         try:
             "".encode(self.encoding or "utf-8")
         except LookupError:
             raise NameguessError(f"unknown encoding {self.encoding!r}: try utf-8, utf-16, cp1252 or gbk") from None
+        if self.header is not None and not self.header_rows:
+            raise NameguessError(f"--header takes a row's number from 1, or rows such as 2-3, not {self.header!r}")
+
+    @property
+    def header_rows(self) -> range | None:
+        """The indices of the header's rows, if they are given."""
+        rows = re.fullmatch(r"([1-9]\d{0,5})(?:-(\d{1,6}))?", str(self.header))
+        return range(int(rows[1]) - 1, int(rows[2] or rows[1])) if rows else None
 
     def wants_schema(self, name: str) -> bool:
         return _matches([name], self.schemas)

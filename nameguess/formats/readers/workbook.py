@@ -2,11 +2,9 @@
 
 import datetime
 import io
-import re
 import warnings
 from collections.abc import Iterator
 from contextlib import redirect_stdout
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
@@ -19,9 +17,9 @@ from openpyxl.worksheet._reader import WorkSheetParser
 from openpyxl.xml.constants import MAX_ROW, SHARED_STRINGS, SHEET_MAIN_NS
 
 from nameguess.errors import first_line
-from nameguess.formats.readers.grid import HEAD_ROWS, find_header, grid_table
+from nameguess.formats.readers.grid import GRID_ROWS
+from nameguess.formats.readers.header import HEAD_ROWS
 from nameguess.formats.readers.text import UnreadableError
-from nameguess.schema.table import Table
 
 UNPACKED_BYTES = 256 << 20
 """How much of any one part of a workbook may be unpacked on the way to the wanted rows."""
@@ -29,36 +27,13 @@ UNPACKED_BYTES = 256 << 20
 HEAD_CELLS = 200_000
 """How many cells of a sheet are searched for its header and sample, the empty but formatted ones included."""
 
+GRID_CELLS = 20_000
+"""How many are searched for further tables."""
+
 MAX_CELLS = 20_000_000
 MAX_STRINGS = 5_000_000
 _HELD_TAGS = 500_000
-_COVER_TITLE = re.compile(
-    r"(?i)(cover|title)( ?(page|sheet))?|notes?|read ?me|about|info(rmation)?|instructions|contents|封面|目录|\w*说明"
-)
 _TOO_LARGE = "the workbook is too large ({}): save its sheets as CSV"
-
-
-def read_workbook(name: str, path: Path) -> list[Table]:
-    """One table for each sheet that holds one. A cover or a page of notes counts only if there is nothing else."""
-    sheets = [
-        grid_table(title, rows, header_index)
-        for title, rows in read_sheets(path, whole=False).items()
-        if (header_index := find_header(rows)) is not None
-    ]
-    if not sheets:
-        raise UnreadableError("the workbook is empty")
-    tables = [sheet for sheet in sheets if not _is_cover(sheet)] or sheets
-    return [replace(table, name=name if len(tables) == 1 else f"{name}.{table.name}") for table in tables]
-
-
-def _is_cover(sheet: Table) -> bool:
-    """Lines of text, or pairs such as `Author:`, `Ann`."""
-    first, *others = (name.strip() for name in sheet.names)
-    if others:
-        return len(others) == 1 and first.endswith((":", "："))
-    if _COVER_TITLE.fullmatch(sheet.name.strip()):
-        return not re.fullmatch(r"\w+_\w+|[a-z]\w*", first, re.ASCII)  # unless it is written as column names are
-    return len(first.split()) > 2 and all(len(line.split()) > 2 for (line,) in sheet.rows)
 
 
 def read_sheets(path: Path, whole: bool = True) -> dict[str, list[list[str]]]:
@@ -87,7 +62,7 @@ def _used(rows: Iterator[tuple[int, list[dict[str, Any]]]], whole: bool) -> dict
         if row := {cell["column"]: text for cell in cells if (text := _text(cell["value"]))}:
             used[number] = row
         seen += 1 + len(cells)
-        if not whole and (len(used) == HEAD_ROWS or seen > HEAD_CELLS):
+        if not whole and (len(used) == GRID_ROWS or seen > (HEAD_CELLS if len(used) < HEAD_ROWS else GRID_CELLS)):
             break
     return used
 

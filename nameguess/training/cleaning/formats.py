@@ -9,8 +9,9 @@ from typing import IO, Any, cast
 
 import pyarrow.parquet as pq
 
+from nameguess.formats.readers.cells import has_text
 from nameguess.formats.readers.delimited import all_rows
-from nameguess.formats.readers.grid import HEAD_ROWS, find_header, grid_table, has_text
+from nameguess.formats.readers.header import HEAD_ROWS, find_header, named_table
 from nameguess.formats.readers.text import HEAD_BYTES, decode
 from nameguess.schema.table import SAMPLE_ROWS, cell_text
 from nameguess.training.cleaning.rules import RawTable
@@ -87,7 +88,9 @@ def _delimited(source: str, name: str, text: str) -> RawTable:
     rows = [*all_rows(text)] if text.strip() else []
     if (top := find_header(rows[:HEAD_ROWS])) is None:
         return _grid(source, name, [], [])
-    return _grid(source, name, grid_table(name, rows, top).names, [*filter(has_text, rows[top + 1 :])])
+    return _grid(
+        source, name, named_table(name, rows[top], rows[top + 1 :]).names, [*filter(has_text, rows[top + 1 :])]
+    )
 
 
 def _record(line: bytes) -> TableRecord | None:

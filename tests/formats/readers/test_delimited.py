@@ -102,7 +102,7 @@ def test_a_given_encoding_overrides_detection(read):
 @pytest.mark.parametrize("shift", ["", "x", "xx"])
 def test_only_the_head_is_read_wherever_it_cuts_a_character(encoding, shift):
     stream = io.BytesIO((f"客户,城市{shift}\n" + "张三丰,北京市\n" * 50_000).encode(encoding))
-    table = read_delimited("t", read_head(stream, None))
+    [table] = read_delimited("t", read_head(stream, None))
     assert (table.names, table.rows) == (["客户", f"城市{shift}"], [("张三丰", "北京市")] * SAMPLE_ROWS)
     assert stream.tell() < 100_000
 
@@ -142,4 +142,4 @@ def test_a_bad_file_is_named_with_its_cause(read, content, cause):
 def test_any_header_survives_any_separator(names, separator, rows):
     file = io.StringIO()
     csv.writer(file, delimiter=separator).writerows([names, *[range(len(names))] * rows])
-    assert read_delimited("t", Head(file.getvalue(), whole=True)).names == names
+    assert read_delimited("t", Head(file.getvalue(), whole=True))[0].names == names

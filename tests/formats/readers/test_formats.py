@@ -28,7 +28,7 @@ def write_book(path, **sheets):
 def write_long_book(path):
     with xlsxwriter.Workbook(path) as book:
         sheet = book.add_worksheet()
-        for i in range(5000):
+        for i in range(20_000):
             sheet.write_row(i, 0, [f"name_{i}", f"note_{i}"])
     return path
 
@@ -87,8 +87,8 @@ def test_every_sheet_is_a_table(tmp_path):
 def test_only_the_start_of_a_workbook_is_unpacked(tmp_path, monkeypatch):
     path = write_long_book(tmp_path / "long.xlsx")
     with zipfile.ZipFile(path) as archive:
-        assert archive.getinfo("xl/sharedStrings.xml").file_size > 200_000
-    monkeypatch.setattr(workbook, "UNPACKED_BYTES", 50_000)
+        assert archive.getinfo("xl/sharedStrings.xml").file_size > 800_000
+    monkeypatch.setattr(workbook, "UNPACKED_BYTES", 200_000)
     assert read_tables(path)[0].names == ["name_0", "note_0"]
     with pytest.raises(NameguessError, match="would have to be unpacked"):
         workbook.read_sheets(path)

@@ -1,3 +1,4 @@
+import os
 import sqlite3
 import subprocess
 import sys
@@ -96,3 +97,11 @@ def test_csv_files_load_no_heavy_library(tmp_path):
     code = "import sys, nameguess.formats.readers as r; r.read_tables(sys.argv[1]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code, tmp_path], text=True).split()
     assert not {"pyarrow", "openpyxl", "pandas", "numpy", "sqlalchemy", "yaml"} & set(loaded)
+
+
+def test_a_pipe_in_a_folder_is_named_and_not_waited_for(tmp_path):
+    write(tmp_path, "good.csv")
+    os.mkfifo(tmp_path / "feed.csv")
+    errors = []
+    assert places(read_tables(tmp_path, on_error=errors.append)) == [("good",)]
+    assert ["feed.csv: a pipe" in str(error) for error in errors] == [True]
