@@ -5,6 +5,19 @@ BASE := .venv/.base
 READY := .venv/.ready
 DBT := .venv-dbt/.ready
 
+# PyPI's PyTorch for Linux brings 3 GB of CUDA. Without a GPU, or with TORCH=cpu, the CPU build is taken first:
+# from where pip already looks, or else from PyTorch's own index.
+TORCH ?= $(if $(shell command -v nvidia-smi),cuda,cpu)
+TORCH_VERSION ?= 2.13.0
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
+SYSTEM ?= $(shell uname -sm)
+CPU_TORCH = $(BIN)/pip install --quiet --no-deps torch==$(TORCH_VERSION)+cpu
+ifeq ($(SYSTEM),Darwin x86_64)
+INSTALL_TORCH = @echo "PyTorch has no build for Intel Macs, and this target needs it. 'make demo' does not." >&2; exit 1
+else ifeq ($(firstword $(SYSTEM)) $(TORCH),Linux cpu)
+INSTALL_TORCH = $(CPU_TORCH) 2>/dev/null || $(CPU_TORCH) --index-url $(TORCH_INDEX)
+endif
+
 .PHONY: demo test lint help
 
 demo: $(BASE) ## Expand an example table
@@ -24,16 +37,15 @@ help: ## List the targets
 
 include infra/platform.mk
 
-# Without a GPU, a CPU build of PyTorch is taken where pip can find one: the CUDA build is 3 GB.
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
-	command -v nvidia-smi >/dev/null || $(BIN)/pip install --quiet torch==2.13.0
 
 $(BASE): pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
 $(READY): pyproject.toml | $(BIN)/python
+	$(INSTALL_TORCH)
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@ $(BASE)
 

@@ -94,14 +94,16 @@ services:
     command: dask worker tcp://dask-scheduler:8786 --nworkers ${DASK_WORKERS:-2} --nthreads 1 --no-dashboard
     depends_on: [dask-scheduler]
 
-  # A profile uses it with evaluation.vllm_url = "http://vllm:8000".
+  # A profile uses it with evaluation.vllm_url = "http://vllm:8000". It leaves the rest of the card to the GPU worker;
+  # a 7B model needs 17 GiB, so raise VLLM_MEMORY_SHARE on a card under 40 GiB.
   vllm:
     <<: *gpu
     image: vllm/vllm-openai:v0.36.0
     restart: unless-stopped
     command: >-
       ${VLLM_MODEL:-Qwen/Qwen2.5-7B} --enable-prefix-caching --max-logprobs 50 --logprobs-mode raw_logprobs
-      --enable-lora --max-lora-rank 64 --gpu-memory-utilization 0.4
+      --max-model-len 4096 --block-size 32 --enable-lora --max-lora-rank 64
+      --gpu-memory-utilization ${VLLM_MEMORY_SHARE:-0.45}
     environment:
       DO_NOT_TRACK: "1"
       VLLM_NO_USAGE_STATS: "1"

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import httpx
 import psutil
+import urllib3
 
 from infra.settings import common_settings, home, local_settings
 from nameguess.errors import NameguessError, first_line
@@ -101,12 +102,11 @@ def _start_embedded(store: Store) -> int:
 
 def _await_health(store: Store, port: int, name: str, server: subprocess.Popen[bytes]) -> None:
     deadline = time.monotonic() + 900
-    with httpx.Client(trust_env=False) as client:
-        while server.poll() is None and time.monotonic() < deadline:
-            with suppress(httpx.TransportError):
-                if client.get(f"http://127.0.0.1:{port}/api/health").is_success:
-                    return
-            time.sleep(0.2)
+    while server.poll() is None and time.monotonic() < deadline:
+        with suppress(urllib3.exceptions.HTTPError):
+            if urllib3.request("GET", f"http://127.0.0.1:{port}/api/health", retries=False, timeout=5).status == 200:
+                return
+        time.sleep(0.2)
     raise NameguessError(f"the Prefect server did not start: see {home(store) / name}.log")
 
 

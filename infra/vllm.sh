@@ -13,6 +13,8 @@ home=${VLLM_HOME:-${XDG_CACHE_HOME:-$HOME/.cache}/nameguess/vllm}
 
 # The search reads the 50 likeliest tokens, with their probabilities before any sampling.
 options=(--host 127.0.0.1 --port "${PORT:-8000}" --enable-prefix-caching --max-logprobs 50 --logprobs-mode raw_logprobs)
+# Prompts are short. Cache for a model's whole context would take gigabytes, and only whole blocks of it are reused.
+options+=(--max-model-len 4096 --block-size 32)
 
 if [[ $# -gt 0 && $1 != -* ]]; then
     adapter=$1

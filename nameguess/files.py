@@ -12,7 +12,7 @@ ASSETS = Path(__file__).parent / "assets"
 
 @contextmanager
 def replacing(target: Path, scratch: Path | None = None) -> Iterator[Path]:
-    """Yield a path to write to, which takes `target`'s place only if the block succeeds.
+    """Yield a path for a file or folder, which takes `target`'s place only if the block succeeds.
 
     It lies beside `target`, or in `scratch` if that folder is on the same file system.
     """
@@ -31,4 +31,6 @@ def replacing(target: Path, scratch: Path | None = None) -> Iterator[Path]:
             shutil.copymode(target, draft)
         draft.replace(target)
     finally:
+        if draft.is_dir():
+            shutil.rmtree(draft)
         draft.unlink(missing_ok=True)

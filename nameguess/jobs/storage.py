@@ -13,6 +13,7 @@ from filelock import FileLock
 from fsspec.implementations.local import LocalFileSystem
 
 from nameguess.errors import NameguessError, first_line
+from nameguess.files import replacing
 
 Location = str | Path
 """A local path or an fsspec URL."""
@@ -103,17 +104,18 @@ def writing(target: Location) -> Iterator[IO[bytes]]:
     """Yield a file that takes `target`'s place only if the block succeeds."""
     system, path = locate(target)
     folder = path.rpartition("/")[0]
-    draft = f"{folder}/.{uuid.uuid4().hex}.part"
     try:
         system.makedirs(folder, exist_ok=True)
-        with system.open(draft, "wb") as file:
-            yield file
-        system.mv(draft, path)
+        if isinstance(system, LocalFileSystem):
+            with replacing(Path(path)) as draft, draft.open("wb") as file:
+                yield file
+        else:  # a hidden name, for the file systems that show half an upload
+            upload = f"{folder}/.{uuid.uuid4().hex}.part"
+            with system.open(upload, "wb") as file:
+                yield file
+            system.mv(upload, path)
     except OSError as error:
         raise NameguessError(f"{target}: cannot write it: {first_line(error)}") from error
-    finally:
-        if system.exists(draft):
-            system.rm_file(draft)
 
 
 @contextmanager

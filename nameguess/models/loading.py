@@ -1,21 +1,16 @@
 """Load a language model through transformers, on the best device there is."""
 
 import copy
-import os
 import re
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-
-import torch
-import transformers
-from transformers import AutoModelForCausalLM, AutoTokenizer
-
-from nameguess.errors import NameguessError, first_line
+from nameguess.errors import NameguessError, first_line, needs_extra
 from nameguess.models.folder import ModelFolder
+from nameguess.models.hub import check_reachable
+from nameguess.models.runtime import LOADING, AutoModelForCausalLM, AutoTokenizer, torch, transformers
 
 _HUB_NAME = re.compile(r"\w[^/]*(/[^/]+)?")
 
@@ -38,12 +33,18 @@ def load_tokenizer(base: str) -> Any:
     return pretrained(AutoTokenizer, base)
 
 
-@lru_cache(maxsize=1)
 def load_model(folder: ModelFolder, dtype: torch.dtype | None = None) -> Any:
     """The base model with the folder's adapter merged in, ready for inference. Callers share it: do not alter it."""
+    with LOADING:
+        return _merged_model(folder, dtype)
+
+
+@lru_cache(maxsize=1)
+def _merged_model(folder: ModelFolder, dtype: torch.dtype | None) -> Any:
     model = pretrained(AutoModelForCausalLM, folder.base, dtype=dtype or best_dtype(), use_safetensors=True)
     if folder.adapter:
-        from peft import PeftModel
+        with needs_extra("local"):
+            from peft import PeftModel
 
         if not (folder.adapter / "adapter_model.safetensors").exists():
             raise NameguessError(f"{folder.adapter}: the adapter has no adapter_model.safetensors")
@@ -56,21 +57,28 @@ def load_model(folder: ModelFolder, dtype: torch.dtype | None = None) -> Any:
 
 def twin(model: Any) -> Any:
     """The same weights in a model of its own, which may be altered."""
-    return copy.deepcopy(model, {id(held): held for held in chain(model.parameters(), model.buffers())})
+    with LOADING:
+        return copy.deepcopy(model, {id(held): held for held in chain(model.parameters(), model.buffers())})
 
 
 def pretrained(kind: Any, name: str, **options: Any) -> Any:
     """From the local cache if it is complete, so that a usual run opens no connection; else from the Hub."""
-    transformers.logging.set_verbosity_error()
-    try:
-        transformers.logging.disable_progress_bar()
-        return kind.from_pretrained(name, local_files_only=True, trust_remote_code=False, **options)
-    except Exception:
-        transformers.logging.enable_progress_bar()
-    try:
-        return kind.from_pretrained(name, trust_remote_code=False, **options)
-    except Exception as error:
-        is_mistyped = not Path(name).exists() and not _HUB_NAME.fullmatch(name)
-        cause = "there is no such model folder" if is_mistyped else first_line(error).rstrip(".")
-        message = f"cannot load the model {name}: {cause}. --engine lexicon works without a model"
-        raise NameguessError(message) from error
+    with LOADING:
+        transformers.logging.set_verbosity_error()
+        try:
+            transformers.logging.disable_progress_bar()
+            # The search for an adapter beside a model's weights would otherwise still ask the Hub.
+            offline = {} if kind is AutoTokenizer else {"adapter_kwargs": {"local_files_only": True}}
+            return kind.from_pretrained(name, local_files_only=True, trust_remote_code=False, **offline, **options)
+        except Exception:
+            transformers.logging.enable_progress_bar()
+        try:
+            if not Path(name).exists():
+                if not _HUB_NAME.fullmatch(name):
+                    raise NameguessError("there is no such model folder")
+                check_reachable(name)
+            return kind.from_pretrained(name, trust_remote_code=False, **options)
+        except Exception as error:
+            cause = first_line(error).rstrip(".")
+            message = f"cannot load the model {name}: {cause}. --engine lexicon works without a model"
+            raise NameguessError(message) from error

@@ -5,13 +5,12 @@ from functools import partial
 from itertools import islice
 from weakref import WeakKeyDictionary
 
-import torch
-
 from nameguess.errors import NameguessError
 from nameguess.models import tree_attention
 from nameguess.models.folder import ModelFolder
 from nameguess.models.interface import Choices, Query
 from nameguess.models.loading import load_model, load_tokenizer, twin
+from nameguess.models.runtime import torch
 from nameguess.models.tree import TokenTree
 from nameguess.models.tree_attention import Growth, TreeCache
 

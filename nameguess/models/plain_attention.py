@@ -2,8 +2,7 @@
 
 from typing import Any
 
-import torch
-from transformers import AttentionInterface
+from nameguess.models.runtime import AttentionInterface, torch
 
 
 def use_plain_attention(model: Any) -> None:

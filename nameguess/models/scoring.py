@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-import torch
-
 from nameguess.models.folder import ModelFolder
 from nameguess.models.loading import load_model, load_tokenizer, twin
 from nameguess.models.plain_attention import use_plain_attention
+from nameguess.models.runtime import torch
 from nameguess.models.tree import TokenTree
 
 Question = tuple[str, str, Sequence[str]]

@@ -8,10 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import torch
-from torch.nn.functional import scaled_dot_product_attention
-from transformers import AttentionInterface
 
+from nameguess.models.runtime import AttentionInterface, torch
 from nameguess.models.tree import ROOT, TokenTree
 
 NAME = "nameguess_tree"
@@ -78,7 +76,9 @@ def _attend(
     outputs = []
     for growth, asking, new in zip(growths, *parts, strict=True):
         keys, values = growth.cache.store(layer, new, growth.start, growth.end).chunk(2)
-        outputs.append(scaled_dot_product_attention(asking, keys, values, growth.mask, scale=scaling))
+        outputs.append(
+            torch.nn.functional.scaled_dot_product_attention(asking, keys, values, growth.mask, scale=scaling)
+        )
     return torch.cat(outputs, 2).unflatten(2, (nodes, sharing)).transpose(1, 2).reshape(1, nodes, heads, size), None
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from nameguess.errors import NameguessError
-from nameguess.files import ASSETS
+from nameguess.files import ASSETS, replacing
 from nameguess.models.folder import ModelFolder
 from nameguess.store.database import Store
 
@@ -42,11 +42,9 @@ class Registry:
                 if folder.record.get("digest") == digest:
                     return version
             version = f"v{max((int(name[1:]) for name in versions), default=0) + 1}"
-            draft = self.folder / ".draft"
-            shutil.rmtree(draft, ignore_errors=True)
-            shutil.copytree(model.path, draft)
-            replace(model, path=draft, record={"digest": digest, **record}).save()
-            draft.rename(self.folder / version)
+            with replacing(self.folder / version) as draft:
+                shutil.copytree(model.path, draft)
+                replace(model, path=draft, record={"digest": digest, **record}).save()
             return version
 
     def was_current(self, version: str) -> bool:

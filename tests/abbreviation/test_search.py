@@ -151,10 +151,28 @@ def test_a_web_search_goes_on_after_a_failure_and_repeats_no_request():
     ],
 )
 def test_a_failure_is_retried_and_never_counts_as_no_hits(failure):
-    with serving(lambda request: searxng(request) if len(server.requests) == 2 else failure) as server:
+    def respond(request):
+        asked = [earlier for earlier in server.requests if earlier.path == server.requests[0].path]
+        return searxng(request) if asked[1:2] == [request] else failure
+
+    with serving(respond) as server:
         search = Searxng(server.url, 1000)
         assert search((FULL,)).hits == 1
         with pytest.raises(NameguessError, match="failed 4 times"):
+            search((FULL,))
+
+
+def test_one_suspended_engine_does_not_make_a_search_without_hits_an_error():
+    def respond(request):
+        exact = "%22" in request.path
+        pages = [] if exact or "bing" in down else [{"url": "page", "engines": ["bing"]}]
+        return Response({"results": pages, "unresponsive_engines": [[engine, "Suspended: CAPTCHA"] for engine in down]})
+
+    with serving(respond) as server:
+        search, down = Searxng(server.url, 1000), ["brave"]
+        assert (search((FULL,)).hits, search((SHORT,)).hits, len(server.requests)) == (0, 0, 3)
+        down.append("bing")
+        with pytest.raises(NameguessError, match="did not answer"):
             search((FULL,))
 
 

@@ -16,11 +16,13 @@ def serve():
 
             do_POST = do_GET
 
-            def reply(self, body, status=200, length=None):
+            def reply(self, body, status=200, length=None, headers=()):
                 self.send_response(status)
                 self.send_header("Content-Type", "application/json")
                 self.send_header("Content-Length", str(length or len(body)))
                 self.send_header("Retry-After-Ms", "1")
+                for header in dict(headers).items():
+                    self.send_header(*header)
                 self.end_headers()
                 self.wfile.write(body)
 

@@ -19,6 +19,7 @@ def remote(serve):
     state = SimpleNamespace(downloads=[], faults=[], zips=dict(ZIPS))
 
     def answer(request):
+        assert request.headers["User-Agent"].startswith("nameguess/")
         if request.path == "/api/records/6517052":
             files = [
                 {
@@ -45,6 +46,10 @@ def remote(serve):
                 request.reply(data[::-1])
             case "busy":
                 request.reply(b"", 503)
+            case "limited":
+                request.reply(b"", 429, headers={"Retry-After": "47"})
+            case "moved":
+                request.reply(b"", 302, headers={"Location": f"/elsewhere{request.path}"})
             case "no ranges":
                 request.reply(data)
             case None:
@@ -106,3 +111,21 @@ def test_a_wrong_address_is_one_line(tmp_path, remote, serve):
         fetch_gittables(tmp_path, remote.settings(zenodo_url=f"{remote.url}/elsewhere"))
     with pytest.raises(NameguessError, match="not the expected list"):
         fetch_gittables(tmp_path, remote.settings(zenodo_url=serve(lambda request: request.reply(b"<html>"))))
+
+
+def test_a_download_waits_as_long_as_the_server_asks_and_follows_it_elsewhere(tmp_path, remote, monkeypatch):
+    remote.faults, waits = ["limited", "moved"], []
+    monkeypatch.setattr("nameguess.training.fetch.time", SimpleNamespace(sleep=waits.append))
+    assert contents(fetch_gittables(tmp_path, remote.settings(retries=1))) == ZIPS
+    assert waits == [47]
+
+
+def test_the_environments_proxy_is_used(tmp_path, remote, serve, monkeypatch):
+    seen = []
+    proxy = serve(lambda request: seen.append(request) or request.reply(b"", 404))
+    monkeypatch.setenv("http_proxy", proxy.replace("//", "//me:hunter2@"))
+    monkeypatch.setenv("no_proxy", "")
+    monkeypatch.delenv("NO_PROXY", raising=False)
+    with pytest.raises(NameguessError, match="404"):
+        fetch_gittables(tmp_path, remote.settings())
+    assert seen[0].path.startswith(remote.url) and seen[0].headers["Proxy-Authorization"].startswith("Basic ")

@@ -57,7 +57,7 @@ def train_on(
 
 
 def _run(job: Job, settings: LoraSettings, progress: Progress) -> None:
-    import torch
+    from nameguess.models.runtime import torch
 
     gpus = torch.cuda.device_count()
     processes = settings.processes or gpus

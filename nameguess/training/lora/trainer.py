@@ -140,6 +140,8 @@ def run_job(job: Job, progress: Progress) -> None:
         trainer.train(resume_from_checkpoint=str(job.checkpoint(start)) if start else None)
 
     if trainer.is_world_process_zero():
+        config = model.peft_config["default"]
+        config.target_modules = sorted(config.target_modules)  # a set, whose order would change the adapter's digest
         with _saving(job.adapter):
             model.save_pretrained(job.adapter, save_embedding_layers=False)
         report = TrainingReport(

@@ -13,6 +13,7 @@ from nameguess.formats.readers.text import decode, naming_errors
 from nameguess.jobs.fingerprints import Data
 from nameguess.jobs.storage import files_under, reading
 from nameguess.jobs.workspace import Output, Workspace
+from nameguess.models.hub import check_reachable
 from nameguess.training.datasets.files import read_dataset
 from nameguess.training.pipeline.profile import DATASETS, Profile
 from nameguess.training.word_pairs import read_word_pairs
@@ -75,7 +76,7 @@ def check_inputs(profile: Profile, flow: str) -> None:
     """Refuse a profile whose files, key or GPU are missing. Each flow answers only for what it uses."""
     inputs, baseline = profile.inputs, profile.evaluation.baseline
     if flow == "pipeline" and profile.needs_gpu:
-        import torch
+        from nameguess.models.runtime import torch
 
         if not torch.cuda.is_available():
             raise NameguessError(
@@ -108,8 +109,9 @@ def _check_model(setting: str, name: str) -> None:
         return
     try:
         if not isinstance(try_to_load_from_cache(name, "config.json"), str):
+            check_reachable(name)
             hf_hub_download(name, "config.json")
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, NameguessError) as error:
         raise NameguessError(
             f"{setting}: {name} is not a model's folder, and Hugging Face does not give it: {first_line(error)}"
         ) from error
