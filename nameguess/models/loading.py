@@ -55,6 +55,10 @@ def _merged_model(folder: ModelFolder, dtype: torch.dtype | None) -> Any:
     return model.to(best_device()).eval()
 
 
+def unload_model() -> None:
+    _merged_model.cache_clear()
+
+
 def twin(model: Any) -> Any:
     """The same weights in a model of its own, which may be altered."""
     with LOADING:

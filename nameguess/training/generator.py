@@ -63,12 +63,12 @@ def generate_candidates(
     """Write each word's valid samples as JSON. Repeats stay, so that drawing one follows the model's odds."""
     import torch
 
-    from nameguess.models.loading import load_model, load_tokenizer
+    from nameguess.models.loading import load_model, load_tokenizer, unload_model
 
     folder = ModelFolder.open(adapter)
     if not folder.adapter:
         raise NameguessError(f"{adapter}: there is no adapter; train the generator first")
-    load_model.cache_clear()  # the folder may hold a newer adapter than the one that was last loaded from it
+    unload_model()  # the folder may hold a newer adapter than the one that was last loaded from it
     model, tokenizer = load_model(folder), load_tokenizer(folder.base)
     words = [*dict.fromkeys(words)]
     chosen = sorted(words[: settings.max_words], key=lambda word: (len(word), word))
@@ -80,7 +80,7 @@ def generate_candidates(
             if valid := sorted(sample for sample in samples if is_valid(sample, word)):
                 candidates[word] = valid
         progress(start + len(batch), len(chosen))
-    load_model.cache_clear()  # the next stage needs the memory
+    unload_model()  # the next stage needs the memory
     write_json(target, candidates)
     return CandidateReport(
         words=len(words),

@@ -17,7 +17,7 @@ from nameguess.formats.readers.text import UnreadableError, decode, naming_error
 _NULL = "tag:yaml.org,2002:null"
 
 
-class _Loader(Composer, CSafeLoader):  # type: ignore[misc]
+class _Loader(Composer, CSafeLoader):
     """Parses as dbt does, tabs included, but builds the tree in Python, where deep nesting cannot crash the process."""
 
     def __init__(self, text: str) -> None:
