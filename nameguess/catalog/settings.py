@@ -9,7 +9,7 @@ from pydantic import Field, PositiveInt, model_validator
 from nameguess.errors import NameguessError
 from nameguess.expansion.engine import EngineOptions
 from nameguess.formats.readers.options import ReadOptions
-from nameguess.formats.sql.dialects import dialect_named
+from nameguess.formats.sql.dialects import script_dialect
 from nameguess.jobs.cluster import DaskSettings
 from nameguess.jobs.settings import Settings, naming_settings
 
@@ -34,7 +34,7 @@ class Source(Settings):
         if bool(self.location) == bool(self.url_variable):
             raise ValueError("give either location or url_variable")
         if self.dialect:
-            dialect_named(self.dialect)
+            script_dialect(self.dialect)
         self.read_options()
         return self
 

@@ -1,15 +1,17 @@
 """What every reader produces and every engine consumes."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Literal
+from typing import Literal, get_args
 
 SAMPLE_ROWS = 10
 """How many rows are read from a source."""
 
 CELL_LENGTH = 60
 """How many characters of a cell are kept."""
+
+KeyKind = Literal["primary", "unique", "foreign"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +39,7 @@ class Column:
 class Key:
     """A primary, unique or foreign key."""
 
-    kind: Literal["primary", "unique", "foreign"]
+    kind: KeyKind
     columns: tuple[str, ...]
     target: tuple[str, ...] = ()
     """The table that a foreign key points to, after as much of its namespace as the source tells."""
@@ -73,6 +75,20 @@ class Table:
             for i, column in enumerate(header)
         )
         return cls(name, tuple(columns), namespace)
+
+    def with_keys(self, keys: Iterable[Key]) -> "Table":
+        """The table with these keys, and with what they say of its columns."""
+        if not (own := tuple(sorted(dict.fromkeys(keys), key=lambda key: get_args(KeyKind).index(key.kind)))):
+            return self
+        targets = {name: key.target[-1] for key in own if key.target for name in key.columns}
+        primary = own[0].columns if own[0].kind == "primary" else ()
+        columns = (
+            replace(c, references=targets.get(c.name, ""), not_null=c.not_null or c.name in primary)
+            if c.name in targets or c.name in primary
+            else c
+            for c in self.columns
+        )
+        return replace(self, columns=tuple(columns), keys=own)
 
     @property
     def names(self) -> list[str]:

@@ -6,7 +6,8 @@ from sqlglot import exp, parse_one
 from sqlglot.errors import SqlglotError
 from sqlglot.optimizer.qualify import qualify
 
-from nameguess.formats.sql.dialects import dialect_named
+from nameguess.formats.ddl.tokens import sqlglot_dialect
+from nameguess.formats.sql.dialects import script_dialect
 
 _EXPRESSION = "jinja__"
 _OTHER_BRANCHES = re.compile(r"(?s)\{%-?\s*(?:else|elif)\b(?:(?!\{%-?\s*(?:if|for|endfor)\b).)*?\{%-?\s*endif\s*-?%\}")
@@ -19,7 +20,7 @@ def selected_names(sql: str, dialect: str | None) -> tuple[list[str], bool]:
     sql = _OTHER_BRANCHES.sub(" ", sql)
     sql = re.sub(r"(?s)\{#.*?#\}|\{%.*?%\}|\{\{-?\s*config\b.*?\}\}", " ", sql)
     sql = re.sub(r"(?s)\{\{.*?\}\}", _EXPRESSION, sql)
-    dialect = dialect and dialect_named(dialect).name
+    dialect = dialect and sqlglot_dialect(script_dialect(dialect))
     try:
         query = parse_one(sql, dialect=dialect)
         spelling = {name.name.casefold(): name.name for name in query.find_all(exp.Identifier)}

@@ -1,18 +1,17 @@
-"""Read the statements that change a table after its creation: ALTER, DROP, comments and rows."""
+"""Read the statements that change a table after its creation: ALTER, RENAME and DROP."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from nameguess.formats.ddl.catalog import Catalog, Draft
-from nameguess.formats.ddl.columns import comment_in, is_constraint, read_column
-from nameguess.formats.ddl.create import add_entries
-from nameguess.formats.ddl.tokens import STRING, Phrase
+from nameguess.formats.ddl.catalog import Catalog
+from nameguess.formats.ddl.columns import comment_in, is_constraint, read_column, type_in
+from nameguess.formats.ddl.create import add_entries, add_keys
+from nameguess.formats.ddl.draft import Draft
+from nameguess.formats.ddl.tokens import GROUP, STRING, Phrase
 from nameguess.formats.sql.names import Name
 
-_TABLES = ("TABLE", "VIEW", "MATERIALIZED VIEW", "FOREIGN TABLE")
-_PROPERTY = ("NAME", "VALUE", "LEVEL0TYPE", "LEVEL0NAME", "LEVEL1TYPE", "LEVEL1NAME", "LEVEL2TYPE", "LEVEL2NAME")
-_COPY_ESCAPES = {"N": "", "n": "\n", "r": "\r", "t": "\t"}
+_TABLES = ("TABLE", "VIEW", "MATERIALIZED VIEW", "FOREIGN TABLE", "EXTERNAL TABLE")
+_VERBS = ("ADD", "DROP", "MODIFY", "CHANGE", "ALTER", "RENAME TO", "RENAME AS", "RENAME", "REPLACE COLUMNS")
 
 
 def alter_table(statement: Phrase, catalog: Catalog) -> None:
@@ -20,22 +19,38 @@ def alter_table(statement: Phrase, catalog: Catalog) -> None:
     statement.take(*_TABLES)
     statement.take("IF EXISTS")
     statement.take("ONLY")
-    if not (draft := catalog.find(statement, statement.name())):
-        return
+    name = statement.name()
+    if not catalog.find(statement, name) and not {"ADD", "COMMENT"} & {*statement.keys}:
+        return  # a dump also alters sequences this way, and drops keys before it makes their tables
+    draft = catalog.table(statement, name)
     statement.take("WITH CHECK", "WITH NOCHECK")
+    if statement.take("ON CLUSTER"):
+        statement.word()
     verb = ""
-    for clause in statement.clauses():
-        # Outside MySQL, one ADD may stand in front of several columns.
-        carried = "ADD" if verb == "ADD" and statement.dialect.name in ("tsql", "snowflake") else ""
-        verb = clause.take("ADD", "DROP", "MODIFY", "CHANGE", "ALTER", "RENAME TO", "RENAME") or carried
-        if verb == "RENAME TO":
+    for clause in _actions(statement):
+        # Outside MySQL, one verb may stand in front of several columns.
+        carried = verb if statement.dialect.name in ("tsql", "snowflake") else ""
+        verb = clause.take(*_VERBS) or carried
+        if clause.take("COMMENT COLUMN"):
+            clause.take("IF EXISTS")
+            catalog.describe(draft, clause.stored(clause.word()), clause.string())
+        elif verb in ("RENAME TO", "RENAME AS"):
             _move(draft, clause, catalog)
         elif not verb and clause.take("SET SCHEMA"):
             _move(draft, clause, catalog, kept=1)
-        elif verb:
-            _alter_column(verb, clause, draft, catalog)
+        elif verb and clause.keys[clause.at :] != ("COMMENT", STRING):
+            _alter_columns(verb, clause, draft, catalog)
         else:
             draft.comment = comment_in(clause) or draft.comment
+
+
+def _actions(statement: Phrase) -> list[Phrase]:
+    """The rest, cut at its commas and, as DB2 and Oracle need none, at each further ADD."""
+    actions: list[Phrase] = []
+    for clause in statement.clauses():
+        cuts = [0, *(i for i, key in enumerate(clause.keys) if i > 1 and key == "ADD"), len(clause.keys)]
+        actions += map(clause.part, cuts, cuts[1:])
+    return actions
 
 
 def rename_tables(statement: Phrase, catalog: Catalog) -> None:
@@ -44,6 +59,15 @@ def rename_tables(statement: Phrase, catalog: Catalog) -> None:
     for clause in pairs.clauses():
         if (draft := catalog.find(clause, clause.name())) and clause.take("TO"):
             _move(draft, clause, catalog)
+
+
+def rename_column(statement: Phrase, catalog: Catalog) -> None:
+    """`RENAME COLUMN orders.old TO new`, of DB2 and Informix."""
+    rest = Phrase.of(statement.sql[len("RENAME") :], statement.dialect)
+    rest.take("COLUMN")
+    *table, column = rest.name()
+    rest.at -= 1
+    _alter_column("RENAME", rest, catalog.table(rest, table or [column]), catalog)
 
 
 def sp_rename(statement: Phrase, catalog: Catalog) -> None:
@@ -60,8 +84,9 @@ def drop_tables(statement: Phrase, catalog: Catalog) -> None:
     statement.take(*_TABLES)
     statement.take("IF EXISTS")
     for clause in statement.clauses():
-        if not clause.take("#"):  # SQL Server's temporary tables
-            catalog.drop(clause, clause.name())
+        # Only the table of exactly that name, since a dump drops each table before it has made it.
+        if not clause.take("#") and (draft := catalog.get(catalog.qualify(clause, clause.name())[1])):
+            catalog.remove(draft)
 
 
 def _move(draft: Draft, clause: Phrase, catalog: Catalog, kept: int = 0) -> None:
@@ -77,98 +102,53 @@ def _move(draft: Draft, clause: Phrase, catalog: Catalog, kept: int = 0) -> None
     catalog.put(draft)
 
 
-def _alter_column(verb: str, clause: Phrase, draft: Draft, catalog: Catalog) -> None:
+def _alter_columns(verb: str, clause: Phrase, draft: Draft, catalog: Catalog) -> None:
+    if verb == "DROP" and (kind := clause.take("PRIMARY KEY", "CONSTRAINT", "FOREIGN KEY", "INDEX", "KEY")):
+        clause.take("IF EXISTS")
+        if kind == "PRIMARY KEY" or clause.peek().is_name:
+            draft.drop_key("primary" if kind == "PRIMARY KEY" else clause.word().text)
+            return
+        clause.at -= 1  # a column of that name
+    if clause.peek(1).key == GROUP or clause.dialect.name in ("hive", "spark", "databricks"):
+        clause.take("COLUMNS")
     clause.take("COLUMN")
     clause.take("IF NOT EXISTS", "IF EXISTS")
-    if verb == "ADD":
-        add_entries(draft, clause.items() or [clause], catalog)
+    entries = clause.items() or [clause]
+    if verb == "REPLACE COLUMNS":
+        for column in draft.columns:
+            if not column.path:
+                draft.swap(column.sql_name or column.name, [])
+    if verb in ("ADD", "REPLACE COLUMNS"):
+        add_entries(draft, entries, catalog)
         return
-    if is_constraint(clause) or not clause.peek().is_name:
-        return
+    for entry in entries:
+        entry.take("COLUMN")
+        if not is_constraint(entry) and entry.peek().is_name:
+            _alter_column(verb, entry, draft, catalog)
+
+
+def _alter_column(verb: str, clause: Phrase, draft: Draft, catalog: Catalog) -> None:
     start, name = clause.at, clause.stored(clause.word())
-    if not draft.column(name):
+    if not draft.column(name) or clause.peek().key == ".":
+        if comment_in(clause):
+            catalog.doubts.append(f"a comment is passed over: {draft.written[-1]} has no such column of its own")
         return
     old, *fields = draft.column(name)
+    is_mysql = clause.dialect.name == "mysql"
     if verb == "DROP":
         draft.swap(name, [])
     elif verb == "RENAME" and clause.take("TO"):
         new = read_column(clause)[0]
         moved = (replace(f, name=new.name + f.name[len(old.name) :], path=(new.name, *f.path[1:])) for f in fields)
         draft.swap(name, [replace(old, name=new.name, sql_name=new.sql_name), *moved])
-    elif clause.dialect.name != "mysql":
-        draft.change(name, comment=comment_in(clause) or old.comment)
-    elif verb == "ALTER":  # its default has changed, so the definition that was read may not be restated
-        draft.change(name, definition="")
-    else:
+    elif (verb == "CHANGE" and clause.peek().key != "COMMENT") or (verb == "MODIFY" and is_mysql):
         clause.at = start if verb == "MODIFY" else clause.at
-        draft.swap(name, [replace(read_column(clause)[0], references=old.references)])
-
-
-def comment_on(statement: Phrase, catalog: Catalog) -> None:
-    statement.take("COMMENT IF EXISTS ON", "COMMENT ON")
-    kind, name = statement.take("COLUMN", *_TABLES), statement.name()
-    statement.take("IS")
-    if kind != "COLUMN":
-        if draft := catalog.find(statement, name):
-            draft.comment = statement.string()
-    elif len(name) > 1 and (draft := catalog.find(statement, name[:-1])):
-        draft.change(statement.stored(name[-1]), comment=statement.string())
-
-
-def extended_property(statement: Phrase, catalog: Catalog) -> None:
-    """SQL Server's comments: `EXEC sp_addextendedproperty 'MS_Description', ...`, by position or by name."""
-    statement.next()
-    statement.name()
-    given = {}
-    for position, argument in zip(_PROPERTY, statement.clauses(), strict=False):
-        parameter = argument.word().key if argument.take("@") else position
-        argument.take("=")
-        given[parameter] = argument.next()
-    text = {parameter: "" if token.key == "NULL" else token.text for parameter, token in given.items()}
-    if text.get("NAME", "").lower() != "ms_description" or not {"VALUE", "LEVEL0NAME", "LEVEL1NAME"} <= text.keys():
-        return
-    if draft := catalog.find(statement, [given["LEVEL0NAME"], given["LEVEL1NAME"]]):
-        if not text.get("LEVEL2TYPE"):
-            draft.comment = text["VALUE"]
-        elif text["LEVEL2TYPE"].upper() == "COLUMN":
-            draft.change(text.get("LEVEL2NAME", ""), comment=text["VALUE"])
-
-
-def use(statement: Phrase, catalog: Catalog) -> None:
-    """Follow the statements that choose where unqualified tables go."""
-    verb = statement.take("USE", "CREATE OR REPLACE", "CREATE", "ALTER SESSION SET", "SET")
-    statement.take("TRANSIENT")
-    kind = statement.take("DATABASE", "SCHEMA", "SEARCH_PATH", "CURRENT_SCHEMA", "ROLE", "WAREHOUSE", "SECONDARY")
-    statement.take("IF NOT EXISTS", "=", "TO")
-    dialect = statement.dialect.name
-    if kind in ("ROLE", "WAREHOUSE", "SECONDARY") or (verb.startswith("CREATE") and dialect != "snowflake"):
-        return
-    name = [part for part in statement.name() if part.text not in ("", "$user")]
-    if len(name) == 1 and (kind == "DATABASE" or (not kind and dialect in ("tsql", "snowflake"))):
-        catalog.database = name
-    else:
-        catalog.database, catalog.schema = name[:-1] or catalog.database, name[-1:]
-
-
-def add_rows(statement: Phrase, catalog: Catalog, data: tuple[str, ...]) -> None:
-    """Take sample values from INSERT, or from the lines that follow COPY."""
-    statement.next()
-    statement.take("IGNORE")
-    statement.take("INTO")
-    if not (draft := catalog.find(statement, statement.name())):
-        return
-    names = [item.stored(item.word()) for item in statement.items()]
-    for line in data:
-        draft.add_row(names, [re.sub(r"\\(.)", lambda m: _COPY_ESCAPES.get(m[1], m[1]), c) for c in line.split("\t")])
-    if values := statement.after("VALUES"):
-        for row in values.clauses():
-            draft.add_row(names, [_cell(item) for item in row.items()])
-
-
-def _cell(value: Phrase) -> str:
-    """A literal as text. NULL, binary data and expressions are missing values."""
-    text = value.sql[value.peek().start : value.end].strip()
-    if re.fullmatch(r"(?i)[-+]?[\d.]+(e[-+]?\d+)?|true|false", text):
-        return text
-    value.take("DATE", "TIMESTAMP")
-    return value.string() if value.peek().key == STRING and not re.match(r"(?i)0x|[xb]'", text) else ""
+        new, *fields = read_column(clause)
+        draft.swap(name, [new if is_mysql else replace(new, comment=new.comment or old.comment), *fields])
+        add_keys(draft, clause, catalog, new.sql_name or new.name)
+    else:  # on MySQL a default has changed, so the definition that was read may not be restated
+        draft.change(name, comment=comment_in(clause) or old.comment, definition="")
+        if "NULL" in clause.keys and clause.keys[clause.keys.index("NULL") - 1] != "DEFAULT":
+            draft.change(name, not_null=bool(clause.after("NOT NULL")) and not clause.after("DROP"))
+        if clause.take("SET DATA TYPE", "TYPE") or (verb == "MODIFY" or clause.dialect.name == "tsql"):
+            draft.change(name, type=type_in(clause) or old.type)

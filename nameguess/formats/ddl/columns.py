@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
-from nameguess.formats.ddl.tokens import STRING, Phrase
+from nameguess.formats.ddl.tokens import GROUP, QUOTED, STRING, Phrase
 from nameguess.formats.readers.limits import MAX_DEPTH
 from nameguess.formats.sql.dialects import Dialect
 from nameguess.formats.sql.mysql import definition_in
@@ -11,37 +12,52 @@ from nameguess.schema.table import Column
 
 _AFTER_TYPE = re.compile(
     "NOT|NULL|DEFAULT|PRIMARY|UNIQUE|KEY|REFERENCES|FOREIGN|CHECK|CONSTRAINT|COMMENT|COLLATE|CHARSET|GENERATED|AS|"
-    "IDENTITY|AUTO_?INCREMENT|OPTIONS|ENCODE|ON|INVISIBLE|MASKING|SPARSE|ROWGUIDCOL|FIRST|AFTER|END|IF"
+    "IDENTITY|AUTO_?INCREMENT|OPTIONS|ENCODE|ON|INVISIBLE|MASKING|SPARSE|ROWGUIDCOL|FIRST|AFTER|END|IF|USING|SET|DROP|"
+    "UNSET|CODEC|MATERIALIZED|ALIAS|EPHEMERAL|TTL|FORMAT|TITLE|COMPRESS|CASESPECIFIC|UPPERCASE|CCSID|MASK"
 )
-_PAIRS_AFTER_TYPE = ("CHARACTER SET", "WITH MASKING", "WITH TAG", "MASKED WITH")
+_PAIRS_AFTER_TYPE = ("CHARACTER SET", "WITH MASKING", "WITH TAG", "MASKED WITH", "WITH DEFAULT")
 _CONSTRAINTS = (
     *("CONSTRAINT", "PRIMARY KEY", "FOREIGN KEY", "UNIQUE", "CHECK", "PERIOD FOR", "EXCLUDE USING", "EXCLUDE ("),
-    *("SUPPLEMENTAL LOG", "DEFAULT", "PARTITION", "SYSTEM VERSIONING", "ROW ACCESS"),
+    *("SUPPLEMENTAL LOG", "DEFAULT", "SYSTEM VERSIONING", "ROW ACCESS", "WATERMARK FOR", "PRIMARY INDEX"),
+    *("PERIOD SYSTEM_TIME", "PERIOD BUSINESS_TIME", "SEARCH OPTIMIZATION", "SCOPE FOR"),
 )
-_INDEXES = {"mysql": ("KEY", "INDEX", "FULLTEXT", "SPATIAL", "VECTOR KEY"), "tsql": ("INDEX",)}
+_INDEXES = ("KEY", "INDEX", "FULLTEXT", "SPATIAL", "VECTOR", "SORT", "SHARD", "PROJECTION", "FAMILY")
+_TYPES_OF_NAMES = re.compile(r"STRUCT|ARRAY|MAP|ROW|TUPLE|NESTED|NULLABLE|LOWCARDINALITY|GEO\w+|OBJECT|UNION|AS|CHECK")
+_STRUCTS = ("STRUCT", "OBJECT", "ROW", "NESTED", "TUPLE")
 
 
 def is_constraint(entry: Phrase) -> bool:
     """Whether an entry of a table's list is something other than a column."""
-    start = entry.at
-    found = entry.take(*_CONSTRAINTS, *_INDEXES.get(entry.dialect.name, ()))
+    start, first = entry.at, entry.peek().key
+    found = entry.take(*_CONSTRAINTS)
     entry.at = start
-    return bool(found) and (found != "PARTITION" or start > 0)  # outside ALTER TABLE, a name like any other
+    if found or first not in _INDEXES:
+        return bool(found) or (first == "PARTITION" and start > 0)  # outside ALTER TABLE, a name like any other
+    # `key` and `index` also name columns. An index lists names, where a type would have a length.
+    for before, token in pairwise(entry.tokens[start:]):
+        if token.key == GROUP:
+            inner = token.items[0][0]
+            lists_names = inner.key == GROUP or (inner.is_name and not inner.key.isdigit() and inner.key != "MAX")
+            return (lists_names and not _TYPES_OF_NAMES.fullmatch(before.key)) or "TYPE" in entry.keys[2:]
+        if token.key in ("NOT", "NULL", "DEFAULT", "REFERENCES", "COMMENT", "OPTIONS", "CODEC", "CONSTRAINT"):
+            break
+    return first == "INDEX" and bool({"TYPE", "COLUMNSTORE"} & {*entry.keys[2:]})
 
 
 def read_column(entry: Phrase, parent: tuple[str, ...] = ()) -> list[Column]:
     """The column that `entry` defines, followed by its nested fields."""
     name = entry.word()
     path, stored = (*parent, name.text), entry.stored(name)
-    entry.take(":")
+    if entry.take(":", "FOR COLUMN") == "FOR COLUMN":  # its short name on IBM i
+        entry.word()
     column = Column(
         ".".join(path),
-        type=_type(entry),
+        type=type_in(entry),
         comment=comment_in(entry),
-        references=referenced_table(entry),
         path=path if parent else (),
         sql_name="" if stored == name.text else stored,
         definition=definition_in(entry) if entry.dialect.name == "mysql" else "",
+        not_null=bool(entry.after("NOT NULL")) or entry.peek().key in ("SERIAL", "BIGSERIAL"),
     )
     return [column, *_fields(entry, path)]
 
@@ -63,25 +79,25 @@ def selectable(columns: Sequence[Column]) -> list[bool]:
 
 
 def comment_in(phrase: Phrase) -> str:
-    """The text of `COMMENT 'text'`, `COMMENT = 'text'` or BigQuery's `OPTIONS(description = 'text')`."""
-    rest: Phrase | None = phrase
-    while rest and (rest := rest.after("COMMENT")):
-        rest.take("=")
-        if rest.peek().key == STRING:
-            return rest.string()
-    options = phrase.after("OPTIONS")
-    return next((item.string() for item in options.items() if item.take("DESCRIPTION =")), "") if options else ""
+    """The text of `COMMENT 'text'` in its spellings, of Teradata's TITLE, or of an option or property for it."""
+    for word in ("COMMENT", "TITLE"):
+        rest: Phrase | None = phrase
+        while rest and (rest := rest.after(word)):
+            rest.take("=", "IS")
+            if rest.peek().key in (STRING, QUOTED):
+                return rest.string() or rest.next().text
+    options = phrase.after("OPTIONS") or phrase.after("TBLPROPERTIES")
+    for item in options.items() if options else ():
+        if item.next().text.lower() in ("description", "comment") and item.take("="):
+            return item.string()
+    return ""
 
 
-def referenced_table(phrase: Phrase) -> str:
-    target = phrase.after("REFERENCES")
-    return target.name()[-1].text if target else ""
-
-
-def _type(entry: Phrase) -> str:
+def type_in(entry: Phrase) -> str:
     tokens = entry.tokens[entry.at :]
     for i, token in enumerate(tokens):
-        if _AFTER_TYPE.fullmatch(token.key) or f"{token.key} {entry.peek(i + 1).key}" in _PAIRS_AFTER_TYPE:
+        pair = f"{token.key} {entry.peek(i + 1).key}"
+        if (_AFTER_TYPE.fullmatch(token.key) and (i, pair) != (0, "SET (")) or pair in _PAIRS_AFTER_TYPE:
             tokens = tokens[:i]
             break
     text = " ".join(entry.sql[tokens[0].start : tokens[-1].end].split()) if tokens else ""
@@ -89,6 +105,9 @@ def _type(entry: Phrase) -> str:
 
 
 def _fields(kind: Phrase, path: tuple[str, ...]) -> Iterator[Column]:
-    container = kind.take("STRUCT", "ARRAY", "OBJECT")
+    container = kind.take("ARRAY", *_STRUCTS)
     for item in kind.items() if container and len(path) < MAX_DEPTH else ():
-        yield from _fields(item, path) if container == "ARRAY" else read_column(item, path)
+        if container == "ARRAY":
+            yield from _fields(item, path)
+        elif item.peek(1).key not in (GROUP, " "):  # a field may have a type alone
+            yield from read_column(item, path)

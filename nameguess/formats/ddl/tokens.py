@@ -4,12 +4,14 @@ sqlglot's parser gives up on a whole table for one storage clause that it does n
 Reading tokens lets us step over what does not matter.
 """
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
 import sqlglot
 
+from nameguess.formats.ddl.statements import TEMPLATE, passed_over
 from nameguess.formats.sql.dialects import Dialect
 
 QUOTED, STRING, GROUP = '"', "'", "("
@@ -45,7 +47,7 @@ class Phrase:
 
     @classmethod
     def of(cls, sql: str, dialect: Dialect) -> "Phrase":
-        return cls(_nested(_tokens(sql, dialect)), sql, dialect, len(sql))
+        return cls(_nested(tokens_in(sql, dialect)), sql, dialect, len(sql))
 
     def peek(self, ahead: int = 0) -> Token:
         return self.tokens[self.at + ahead] if self.at + ahead < len(self.tokens) else END
@@ -71,6 +73,10 @@ class Phrase:
                 return Phrase(self.tokens[i + len(keys) :], self.sql, self.dialect, self.end)
         return None
 
+    def part(self, start: int, stop: int) -> "Phrase":
+        end = self.tokens[stop].start if stop < len(self.tokens) else self.end
+        return Phrase(self.tokens[start:stop], self.sql, self.dialect, end)
+
     def items(self) -> list["Phrase"]:
         """The items of the group that comes next; none if no group does."""
         items = self.next().items if self.peek().key == GROUP else ()
@@ -79,9 +85,10 @@ class Phrase:
     def clauses(self) -> list["Phrase"]:
         """The rest, cut at its commas."""
         cuts = [i for i in range(self.at, len(self.keys)) if self.keys[i] == ","]
-        ends = [*(self.tokens[i].start for i in cuts), self.end]
-        spans = zip([self.at - 1, *cuts], [*cuts, len(self.keys)], ends, strict=True)
-        return [Phrase(self.tokens[first + 1 : last], self.sql, self.dialect, end) for first, last, end in spans]
+        return [
+            self.part(first + 1, last)
+            for first, last in zip([self.at - 1, *cuts], [*cuts, len(self.keys)], strict=True)
+        ]
 
     def word(self) -> Token:
         """One name. The tokenizer cuts some bare ones, such as `2nd`, `qty#` and `my-project`, into several tokens."""
@@ -89,7 +96,7 @@ class Phrase:
         if not token.is_name and token.key != STRING:
             raise ValueError(f"expected a name, found {self.sql[token.start : token.end][:20] or 'nothing'}")
         while token.key not in (QUOTED, STRING) and (more := self.peek()).start == token.end:
-            if more.key == QUOTED or not (more.is_name or more.key in "#$-"):
+            if more.key == QUOTED or not (more.is_name or more.key in "#$-@"):
                 break
             token = Token(token.key + more.key, token.text + more.text, token.start, self.next().end)
         return token
@@ -97,9 +104,11 @@ class Phrase:
     def name(self) -> list[Token]:
         """The parts of a qualified name."""
         parts = [self.word()]
-        while self.take(". .", "."):
+        while self.take(". .", ".", *["/"] * (self.dialect.name == "db2")):
             parts.append(self.word())
-        if self.dialect.name == "bigquery":  # one pair of quotes may hold all the parts
+        if self.dialect.name == "db2":  # db2look pads the names of schemas
+            return [part._replace(text=part.text.rstrip()) for part in parts]
+        if self.dialect.name in ("bigquery", "hive"):  # one pair of quotes may hold all the parts
             return [part._replace(text=text) for part in parts for text in part.text.split(".")]
         return parts
 
@@ -115,15 +124,31 @@ class Phrase:
 
 
 @cache
-def _sqlglot(dialect: str) -> Any:
-    return sqlglot.Dialect.get_or_raise(dialect)
+def sqlglot_dialect(dialect: Dialect) -> Any:
+    return sqlglot.Dialect.get_or_raise(dialect.name if dialect.name != "db2" else "")
 
 
-def _tokens(sql: str, dialect: Dialect) -> list[Token]:
+def masked(sql: str, dialect: Dialect) -> str:
+    """Text of the same length that sqlglot can read: template variables become names, and foreign remarks blank."""
+
+    def mask(found: re.Match[str]) -> str:
+        if found["variable"]:
+            return re.sub(r"\W", "_", found[0])
+        return " " * len(found[0]) if found["remark"] else found[0]
+
+    return _maskable(dialect).sub(mask, sql) if re.search(r"[{@&:$<%#]|//|(?i:\n\s*REM\b)", sql) else sql
+
+
+@cache
+def _maskable(dialect: Dialect) -> re.Pattern[str]:
+    return re.compile(rf"(?P<variable>{TEMPLATE})|{passed_over(dialect)}", re.IGNORECASE | re.DOTALL)
+
+
+def tokens_in(sql: str, dialect: Dialect) -> list[Token]:
     if len(sql) > MAX_STATEMENT:
         raise ValueError(f"it has {len(sql):,} characters, and the limit is {MAX_STATEMENT:,}")
     try:
-        found = _sqlglot(dialect.name).tokenize(sql)
+        found = sqlglot_dialect(dialect).tokenize(text := masked(sql, dialect))
     except sqlglot.TokenError:
         raise ValueError("its quotes or comments do not match up") from None
     tokens = []
@@ -134,9 +159,9 @@ def _tokens(sql: str, dialect: Dialect) -> list[Token]:
         elif kind.endswith("STRING"):
             tokens.append(Token(STRING, token.text, start, end))
         else:
-            for word in sql[start:end].split():  # PRIMARY KEY is one token
-                start = sql.index(word, start)
-                tokens.append(Token(word.upper(), word, start, start + len(word)))
+            for word in text[start:end].split():  # PRIMARY KEY is one token
+                start = text.index(word, start)
+                tokens.append(Token(word.upper(), sql[start : start + len(word)], start, start + len(word)))
     return tokens
 
 
@@ -144,7 +169,7 @@ def _nested(tokens: list[Token]) -> list[Token]:
     items: list[list[Token]] = [[]]
     outer: list[tuple[Token, list[list[Token]]]] = []
     for token in tokens:
-        generic = token.key == "<" and items[-1] and items[-1][-1].key in ("STRUCT", "ARRAY", "MAP")
+        generic = token.key == "<" and items[-1] and items[-1][-1].key in ("STRUCT", "ARRAY", "MAP", "UNIONTYPE")
         if token.key in ("(", "[", "{") or generic:
             if len(outer) == MAX_BRACKETS:
                 raise ValueError(f"its brackets nest deeper than the limit of {MAX_BRACKETS}")

@@ -69,6 +69,12 @@ _KNOWN = (
 )
 DIALECTS = {dialect.name: dialect for dialect in _KNOWN}
 STANDARD = Dialect("")
+_READ_ONLY = {
+    **{name: Dialect(name, "``", backslashes=True) for name in ("hive", "spark", "databricks", "clickhouse")},
+    "teradata": Dialect("teradata"),
+    "db2": Dialect("db2", fold=str.upper),
+}
+"""Their scripts are read, but none is written to be run on them."""
 _ALIASES = {"postgresql": "postgres", "mariadb": "mysql", "mssql": "tsql", "sqlserver": "tsql"}
 
 
@@ -79,7 +85,14 @@ def find_dialect(name: str) -> Dialect | None:
 def dialect_named(name: str) -> Dialect:
     if dialect := find_dialect(name):
         return dialect
-    raise NameguessError(f"unknown dialect {name!r}: choose from {', '.join(DIALECTS)}")
+    if name.lower() in _READ_ONLY:
+        raise NameguessError(f"{name} is only read: comments and views are written for {', '.join(DIALECTS)}")
+    raise NameguessError(f"unknown dialect {name!r}: choose from {', '.join([*DIALECTS, *_READ_ONLY])}")
+
+
+def script_dialect(name: str) -> Dialect:
+    """Any dialect whose scripts can be read."""
+    return _READ_ONLY.get(name.lower()) or dialect_named(name)
 
 
 def output_dialect(name: str | None, tables: Iterable[Table]) -> Dialect:

@@ -53,9 +53,9 @@ class Output:
     def check(self) -> None:
         """Refuse now what would fail, or do harm, at the end."""
         if self.dialect:
-            from nameguess.formats.sql.dialects import dialect_named
+            from nameguess.formats.sql.dialects import script_dialect
 
-            dialect_named(self.dialect)
+            script_dialect(self.dialect)
         if self.path:
             with naming_errors(self.path):
                 self._check_path(self.path)

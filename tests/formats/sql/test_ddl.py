@@ -103,7 +103,8 @@ def test_a_script_saved_on_windows_reads_like_the_clean_one(read, encoding):
         .read_text("utf-8")
         .replace("in euros", "in €, net of the café's\nshare".replace("'", "''"))
     )
-    assert read(sql.replace("\n", "\r\n").encode(encoding)) == read(sql)
+    saved = read(sql.replace("\n", "\r\n").encode(encoding))
+    assert {name: replace(table, encoding_unsure=False) for name, table in saved.items()} == read(sql)
 
 
 def test_migrations_are_followed(read):
@@ -164,7 +165,7 @@ def test_a_bad_table_is_reported_and_the_rest_are_read(read):
     assert [str(error).split(", ", 1)[1].split(";")[0] for error in errors] == [
         "line 2: cannot read create table b: ( is never closed",
         "line 4: cannot read create view c as select * from a join z on true: "
-        "only the database knows which columns its * stands for",
+        "it takes its columns from z, which this file does not define before it",
         "line 6: ' is never closed, so the rest is not read",
     ]
     assert all("--dialect" in str(error) for error in errors)
