@@ -62,7 +62,6 @@ def test_it_agrees_with_the_local_decoder_and_reuses_prefixes(url):
     assert sum(a != b for a, b in zip(remote, local, strict=True)) <= 1  # rounding may swap a near tie
     counts = dict(re.findall(r"(?m)^vllm:prefix_cache_(hits|queries)_total.* (\S+)$", get(f"{url}/metrics")))
     hits, asked = float(counts["hits"]), float(counts["queries"])
-    print(remote, local, hits / asked)
     assert hits > asked / 2
 
 
