@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from datetime import timedelta
 from functools import partial
 from typing import NamedTuple
 from uuid import uuid4
 
+from nameguess.catalog.reviewing import glossary_files
 from nameguess.catalog.settings import OPTIONS, CatalogSettings, Source
 from nameguess.errors import NameguessError
 from nameguess.expansion.engine import EngineOptions
@@ -18,11 +20,13 @@ from nameguess.formats.glossary import Entry
 from nameguess.formats.readers import read_tables
 from nameguess.formats.sql.urls import redact
 from nameguess.jobs.cluster import dask_client
+from nameguess.jobs.code import code_digest
 from nameguess.jobs.settings import Progress, digest, ignore, naming_settings, with_settings
 from nameguess.jobs.workspace import Workspace
 from nameguess.schema.table import Table
-from nameguess.store.catalog import Place, fingerprints, replace_columns
-from nameguess.store.database import Row
+from nameguess.store.catalog import Place, known_columns, replace_columns, set_missing
+from nameguess.store.database import Row, Store
+from nameguess.store.runs import now
 
 
 @dataclass(frozen=True)
@@ -33,8 +37,14 @@ class Scan:
     new: int
     changed: int
     unchanged: int
+    missing: int
     removed: int
     problems: list[str]
+
+
+_OWN_PARTS = ("type", "foreign key", "comment")
+_PARTS = (*_OWN_PARTS, "glossary", "engine or model", "nameguess version")
+"""What a label depends on. A column's fingerprint is a digest of each, so that a change can name its reason."""
 
 
 class _Due(NamedTuple):
@@ -45,33 +55,74 @@ class _Due(NamedTuple):
 
 
 def scan(workspace: Workspace, settings: CatalogSettings, source: Source, progress: Progress = ignore) -> Scan:
-    store, options, glossary = workspace.store, settings.engine_options(), glossary_entries(settings.glossary)
+    store, options = workspace.store, settings.engine_options()
+    glossary = glossary_entries(glossary_files(store, settings))
     model = [data.digest for data in workspace.model(options.model or "").values()]
-    method = digest(asdict(options) | {"model": model or options.model}, glossary, workspace.shipped().digest)
+    engine = asdict(options) | {"model": model or options.model}
+    method = _fingerprint(glossary, engine, (workspace.shipped().digest, code_digest(_label, examples_in)))
 
     with store.lock(f"catalog-{digest(source.name)}"), naming_settings(OPTIONS):
         tables, problems = _read(source)
-        known, due, present = fingerprints(store, source.name), [], set[Place]()
+        known, due, present = known_columns(store, source.name), [], set[Place]()
+        current = {(place, row["fingerprint"]) for place, row in known.items()}
         for table, columns in _fingerprinted(tables, method):
             present.update(place for place, _ in columns)
-            if stale := {i: column for i, column in enumerate(columns) if known.get(column[0]) != column[1]}:
+            if stale := {i: column for i, column in enumerate(columns) if column not in current}:
                 due.append(_Due(table, stale))
 
-        changes: Counter[str] = Counter()
+        changes: Counter[str | None] = Counter()
         total = sum(len(item.columns) for item in due)
         label = partial(_label, options, glossary, list(dict.fromkeys(examples_in(tables))))
         for rows in _on_dask(label, due, settings):
             places = [Place(row["location"], row["occurrence"]) for row in rows]
             for row, place in zip(rows, places, strict=True):
-                row.update(change="changed" if place in known else "new", run=workspace.run)
+                change = _change(known.get(place), row)
+                changes[change["change"] if change else None] += 1
+                history = change | {"run": workspace.run} if change else known[place]
+                row.update({key: history[key] for key in ("change", "run", "old_label", "reason")})
             replace_columns(store, source.name, places, rows)
-            changes.update(row["change"] for row in rows)
             progress(changes.total(), total)
 
-        gone = set() if problems else known.keys() - present  # what could not be read may still be there
-        replace_columns(store, source.name, gone, [])
-    unchanged = len(present) - total
-    return Scan(source.name, len(tables), len(due), changes["new"], changes["changed"], unchanged, len(gone), problems)
+        patience = None if problems else timedelta(days=settings.keep_missing_days)
+        missing, removed = _account_for(store, source.name, known, present, patience)
+    new, changed = changes["new"], changes["changed"]
+    return Scan(
+        source.name, len(tables), len(due), new, changed, len(present) - new - changed, missing, removed, problems
+    )
+
+
+def _change(old: Row | None, new: Row) -> Row | None:
+    """`None` if only the way of labelling differs, and the label came out the same."""
+    if not old:
+        return {"change": "new", "old_label": None, "reason": None}
+    before, after = old["fingerprint"].split(), new["fingerprint"].split()
+    differing = [part for part, a, b in zip(_PARTS, before, after, strict=False) if a != b]
+    differing = differing if len(before) == len(after) else list(_PARTS[-1:])
+    if old["label"] == new["label"] and not {*differing} & {*_OWN_PARTS}:
+        return None
+    return {"change": "changed", "old_label": old["label"], "reason": ", ".join(differing)}
+
+
+def _account_for(
+    store: Store, source: str, known: dict[Place, Row], present: set[Place], patience: timedelta | None
+) -> tuple[int, int]:
+    """How many columns are missing, and how many removed. `patience` is None if the source was read only in part.
+
+    An empty folder, a half-written file and a revoked grant all look just like a deletion, so only time tells.
+    """
+    marked, today = {place for place, row in known.items() if row["missing_since"]}, now()
+    set_missing(store, source, marked & present, None)
+    if patience is None:
+        return len(marked - present), 0
+    absent = known.keys() - present
+    gone = {place for place in absent if today - (known[place]["missing_since"] or today) >= patience}
+    set_missing(store, source, absent - marked, today)
+    replace_columns(store, source, gone, [])
+    return len(absent - gone), len(gone)
+
+
+def _fingerprint(*parts: object) -> str:
+    return " ".join(digest(part)[:10] for part in parts)
 
 
 def _read(source: Source) -> tuple[list[Table], list[str]]:
@@ -94,7 +145,8 @@ def _fingerprinted(tables: Sequence[Table], method: str) -> Iterator[tuple[Table
         for column in table.columns:
             location = (*table.namespace, table.name, *(column.path or [column.name]))
             comment = column.comment if written_by_people(column.comment) else ""
-            columns.append((Place(location, seen[location]), digest(method, column.type, column.references, comment)))
+            own = _fingerprint(column.type, column.references, comment)
+            columns.append((Place(location, seen[location]), f"{own} {method}"))
             seen[location] += 1
         yield table, columns
 

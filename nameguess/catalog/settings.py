@@ -13,7 +13,7 @@ from nameguess.formats.sql.dialects import script_dialect
 from nameguess.jobs.cluster import DaskSettings
 from nameguess.jobs.settings import Settings, naming_settings
 
-OPTIONS = {name: name for name in ("engine", "model", "decoder", "url", "encoding", "dialect")}
+OPTIONS = {name: name for name in ("engine", "model", "decoder", "url", "encoding", "dialect", "header")}
 """The options of `nameguess expand` that errors name. Each is a setting of the same name."""
 
 
@@ -27,6 +27,7 @@ class Source(Settings):
     tables: tuple[str, ...] = ()
     dialect: str | None = None
     encoding: str | None = None
+    header: int | str | None = None
     sample: bool = True
 
     @model_validator(mode="after")
@@ -45,7 +46,7 @@ class Source(Settings):
         raise NameguessError(f"{self.url_variable} is not set: export it before `make up`, or where the flow runs")
 
     def read_options(self) -> ReadOptions:
-        return ReadOptions(self.encoding, self.dialect, self.schemas, self.tables, self.sample)
+        return ReadOptions(self.encoding, self.dialect, self.schemas, self.tables, self.sample, self.header)
 
 
 class CatalogSettings(Settings):
@@ -57,6 +58,8 @@ class CatalogSettings(Settings):
     send_values: bool = False
     language: str = "auto"
     glossary: str | None = None
+    keep_missing_days: int = Field(30, ge=0, le=36500)
+    """How long a column that is no longer found keeps its label."""
     batch_columns: PositiveInt = 5000
     """A Dask task takes whole tables until it has this many columns."""
     dask: DaskSettings = Field(default_factory=DaskSettings)

@@ -19,7 +19,7 @@ _json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.
 @click.option("--runs", type=click.Path(path_type=Path), help="The working folder.  [default: $NAMEGUESS_RUNS or runs]")
 @click.pass_context
 def command(context: click.Context, runs: Path | None) -> None:
-    """List and compare the pipeline's runs, and restore a published model."""
+    """List and compare the pipeline's runs, restore a published model, and free disk space."""
     context.obj = runs
     if context.invoked_subcommand is None:
         context.invoke(list_)
@@ -90,6 +90,16 @@ def restore(version: str) -> None:
     with store.lock("promotion"):
         Registry(store).make_current(version)
     print_lines(f"The current model is {version}.")
+
+
+@command.command()
+@click.option("--days", type=click.IntRange(0, 36500), help="Keep only what the runs of the last so many days need.")
+@click.option("--dry-run", is_flag=True, help="Only say what would be deleted.")
+def prune(days: int | None, dry_run: bool) -> None:
+    """Delete the stages' outputs that no run would use again. Scores and published models stay."""
+    from nameguess.store.pruning import prune
+
+    _print(False, unneeded_stages=prune(_store(), days, dry_run))
 
 
 def _print(as_json: bool, **sections: Sequence[dict[str, Any]]) -> None:

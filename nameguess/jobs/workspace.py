@@ -1,4 +1,4 @@
-"""Run a stage, unless one with the same settings and the same inputs has finished before.
+"""Run a stage, unless one with the same code, settings and inputs has finished before.
 
 stages/NAME/KEY-TIME/
     started_by    the run that began it
@@ -19,6 +19,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from nameguess.files import ASSETS
+from nameguess.jobs.code import code_digest
 from nameguess.jobs.fingerprints import Data, fingerprint
 from nameguess.jobs.settings import Progress, digest, ignore
 from nameguess.jobs.storage import Location, read_json, write_json, writing
@@ -61,11 +62,11 @@ class Stage:
     label: str
     """Tells apart the stages of one name: which data set, which adapter."""
     build: Callable[[Job], dict[str, Any]]
-    """Does the work and returns a report. Whatever its output depends on must be in `settings` or `inputs`."""
+    """Does the work and returns a report. Any data that its output depends on must be in `settings` or `inputs`."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     inputs: Mapping[str, Data] = field(default_factory=dict)
-    version: int = 1
-    """Raise it when a change to the code changes the output."""
+    calls: Sequence[Callable[..., Any]] = ()
+    """Code that `build` is handed and does not name, which belongs to the key as well."""
     is_intact: Callable[[dict[str, Any]], bool] = lambda report: True
     """For a stage that leaves files outside its folder: whether they are still there."""
 
@@ -76,7 +77,7 @@ class Stage:
     @property
     def key(self) -> str:
         inputs = {name: data.digest for name, data in self.inputs.items()}
-        return digest(self.title, self.version, self.settings, inputs)[:16]
+        return digest(self.title, code_digest(self.build, *self.calls), self.settings, inputs)[:16]
 
 
 @dataclass(frozen=True)
@@ -117,13 +118,20 @@ class Workspace:
         return Output((str(job.out),), record.digest, record.report, reused)
 
     def _folder(self, stage: Stage) -> Path:
-        """The latest attempt, or a new one. Forcing deletes nothing, since another flow may be reading it."""
+        """The latest finished attempt, else the latest one, else a new one. A forced stage sees only this run's.
+
+        Forcing deletes nothing, since another flow may be reading the earlier output.
+        """
         parent = self.store.folder / "stages" / stage.name
-        if marks := sorted(parent.glob(f"{stage.key}-*/started_by")):
-            latest, finished = marks[-1].parent, marks[-1].with_name("stage.json")
-            forced = {stage.name, stage.title} & {*self.force} and marks[-1].read_text() != self.run
-            if not forced and (not finished.exists() or stage.is_intact(read_json(finished)["report"])):
-                return latest
+        marks = sorted(parent.glob(f"{stage.key}-*/started_by"), reverse=True)
+        if {stage.name, stage.title} & {*self.force}:
+            marks = [mark for mark in marks if mark.read_text() == self.run]
+        records = [mark.with_name("stage.json") for mark in marks]
+        finished = [record for record in records if record.exists()]
+        if finished and stage.is_intact(read_json(finished[0])["report"]):
+            return finished[0].parent
+        if records and not records[0].exists():
+            return records[0].parent
         folder = parent / f"{stage.key}-{time.time_ns() // 10**6:x}"
         folder.mkdir(parents=True)
         (folder / "started_by").write_text(self.run)

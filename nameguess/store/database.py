@@ -5,7 +5,7 @@ import logging
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,15 @@ from filelock import FileLock, Timeout
 from nameguess.errors import NameguessError, first_line
 from nameguess.files import replacing
 
-FORMAT = 1
+FORMAT = 2
+
+_MIGRATIONS = {  # from each earlier format to the next
+    1: """
+        ALTER TABLE catalog ADD old_label TEXT;
+        ALTER TABLE catalog ADD reason TEXT;
+        ALTER TABLE catalog ADD missing_since TIMESTAMP;
+    """,
+}
 
 Row = dict[str, Any]
 
@@ -75,9 +83,8 @@ class Store:
     def transaction(self, *, read_only: bool = False) -> Iterator[duckdb.DuckDBPyConnection]:
         for attempt in range(round(self.patience / _PAUSE) + 1):
             with self.lock("store"):
-                if connection := self._connect(read_only):
+                if connection := self._open(read_only):
                     with connection:
-                        self._check_format(connection)
                         connection.begin()
                         yield connection
                         connection.commit()
@@ -98,6 +105,21 @@ class Store:
             connection.execute(Path(__file__).with_name("schema.sql").read_text("utf-8"))
             connection.execute("INSERT INTO format VALUES (?)", [FORMAT])
 
+    def _open(self, read_only: bool) -> duckdb.DuckDBPyConnection | None:
+        """In today's format, to which an earlier one is brought in one transaction."""
+        if not (connection := self._connect(read_only)):
+            return None
+        with ExitStack() as unless_current:
+            unless_current.enter_context(connection)
+            if (version := self._format(connection)) == FORMAT:
+                unless_current.pop_all()
+                return connection
+        if not (connection := self._connect(read_only=False)):
+            return None
+        with connection:
+            connection.execute(f"BEGIN; {_MIGRATIONS[version]} UPDATE format SET version = version + 1; COMMIT")
+        return self._open(read_only)
+
     def _connect(self, read_only: bool) -> duckdb.DuckDBPyConnection | None:
         """`None` while another program has the file open."""
         if not self.path.exists():
@@ -109,13 +131,14 @@ class Store:
                 return None
             raise NameguessError(f"{self.path}: cannot open the store: {first_line(error)}") from error
 
-    def _check_format(self, connection: duckdb.DuckDBPyConnection) -> None:
+    def _format(self, connection: duckdb.DuckDBPyConnection) -> int:
         try:
             [(version,)] = connection.execute("SELECT version FROM format").fetchall()
         except (duckdb.Error, ValueError) as error:
             raise NameguessError(f"{self.path}: not a nameguess store; move it away") from error
-        if version != FORMAT:
+        if version not in (FORMAT, *_MIGRATIONS):
             raise NameguessError(
                 f"{self.path}: its format is {version} and this nameguess reads {FORMAT}; "
                 "use the version that made it, or set NAMEGUESS_RUNS to a new folder"
             )
+        return int(version)

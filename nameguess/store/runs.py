@@ -3,7 +3,7 @@
 import glob
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -34,13 +34,13 @@ class StageRecord:
 def recording(store: Store, run: str, name: str, flow: str, profile: str, settings: dict[str, Any]) -> Iterator[None]:
     """Record the block as a run. A retry has the same id, and takes the failed attempt's place."""
     with store.lock(f"run-{run}"):
-        with store.transaction() as connection:
+        with store.lock("pruning"), store.transaction() as connection:
             connection.execute("DELETE FROM run_stages WHERE run = ?", [run])
             connection.execute(
                 "INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, 'running', ?, NULL)",
-                [run, name, flow, profile, json.dumps(settings), version("nameguess"), _now()],
+                [run, name, flow, profile, json.dumps(settings), version("nameguess"), now()],
             )
-        status = "interrupted"
+        status = "crashed"
         try:
             yield
             status = "completed"
@@ -48,8 +48,12 @@ def recording(store: Store, run: str, name: str, flow: str, profile: str, settin
             status = "failed"
             raise
         finally:
-            with store.transaction() as connection:
-                connection.execute("UPDATE runs SET status = ?, ended = ? WHERE id = ?", [status, _now(), run])
+            end_run(store, run, status)
+
+
+def end_run(store: Store, run: str, status: str) -> None:
+    with store.transaction() as connection:
+        connection.execute("UPDATE runs SET status = ?, ended = coalesce(ended, ?) WHERE id = ?", [status, now(), run])
 
 
 def commit_stage(store: Store, run: str, stage: StageRecord, rows: Path, *, reused: bool) -> None:
@@ -67,17 +71,17 @@ def commit_stage(store: Store, run: str, stage: StageRecord, rows: Path, *, reus
                     "FROM read_parquet(?, union_by_name = true, hive_partitioning = false)",
                     [stage.id, files],
                 )
-        connection.execute("INSERT OR IGNORE INTO run_stages VALUES (?, ?, ?, ?)", [run, stage.id, reused, _now()])
+        connection.execute("INSERT OR IGNORE INTO run_stages VALUES (?, ?, ?, ?)", [run, stage.id, reused, now()])
 
 
 def list_runs(store: Store) -> list[Row]:
     """Newest first."""
-    runs = store.query("""
+    record_deaths(store)
+    return store.query("""
         SELECT id, name, flow, profile, status, started, ended,
                count(stage) FILTER (NOT reused) AS built, count(stage) FILTER (reused) AS reused
         FROM runs LEFT JOIN run_stages ON run = id GROUP BY ALL ORDER BY started DESC
     """)
-    return [run | {"status": "interrupted"} if _was_killed(store, run) else run for run in runs]
 
 
 def find_run(store: Store, name: str) -> Row:
@@ -128,16 +132,14 @@ def compare_settings(before: dict[str, Any], after: dict[str, Any], prefix: str 
             yield {"setting": prefix + key, "before": old, "after": new}
 
 
-def _was_killed(store: Store, run: Row) -> bool:
+def record_deaths(store: Store) -> None:
     """A live run holds its lock until it has recorded how it ended."""
-    if run["status"] != "running":
-        return False
-    try:
-        with store.lock(f"run-{run['id']}", wait=False):
-            return bool(store.query("FROM runs WHERE id = ? AND status = 'running'", run["id"]))
-    except Timeout:
-        return False
+    for run in store.query("SELECT id FROM runs WHERE status = 'running'"):
+        with suppress(Timeout), store.lock(f"run-{run['id']}", wait=False):
+            if store.query("FROM runs WHERE id = ? AND status = 'running'", run["id"]):
+                end_run(store, run["id"], "crashed")
 
 
-def _now() -> datetime:
+def now() -> datetime:
+    """As the store keeps times: in UTC, without a zone."""
     return datetime.now(UTC).replace(tzinfo=None)

@@ -7,7 +7,7 @@ CREATE TABLE runs (
     profile TEXT NOT NULL,
     settings JSON NOT NULL,
     nameguess_version TEXT NOT NULL,
-    status TEXT NOT NULL,
+    status TEXT NOT NULL, -- running, completed, failed, cancelled or crashed
     started TIMESTAMP NOT NULL, -- UTC, like every time here
     ended TIMESTAMP
 );
@@ -78,7 +78,10 @@ CREATE TABLE catalog (
     table_label TEXT NOT NULL,
     labelled_by TEXT NOT NULL, -- the engine, `glossary` or `comment`
     change TEXT NOT NULL, -- `new` or `changed`, as of `run`
-    run TEXT NOT NULL
+    run TEXT NOT NULL,
+    old_label TEXT, -- before that change
+    reason TEXT, -- what differed
+    missing_since TIMESTAMP -- when a scan first did not find the column
 );
 
 CREATE TABLE abbreviations (

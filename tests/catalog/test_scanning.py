@@ -1,14 +1,22 @@
+import gzip
+import shlex
+from datetime import timedelta
+from pathlib import Path
+
 import duckdb
 import pytest
 from distributed import LocalCluster
 
+from benchmarks.servers import PASSWORD, mariadb
+from nameguess.catalog.reviewing import review_command
 from nameguess.catalog.scanning import scan
-from nameguess.catalog.settings import CatalogSettings
+from nameguess.catalog.settings import CatalogSettings, Source
 from nameguess.errors import NameguessError
 from nameguess.expansion.apply import apply
 from nameguess.jobs.workspace import Workspace
 from nameguess.store.catalog import changed_in, needing_review
 from nameguess.store.database import Store
+from nameguess.store.runs import now
 from tests.models.loopback import failure, serving
 
 
@@ -29,9 +37,9 @@ class Shop:
         with duckdb.connect(self.path) as connection:
             connection.execute(sql)
 
-    def scan(self, location=None, progress=lambda done, total: None, **settings):
+    def scan(self, location=None, progress=lambda done, total: None, source=None, **settings):
         self.runs += 1
-        sources = [{"name": "shop", "location": str(location or self.path)}]
+        sources = [{"name": "shop", **(source or {"location": str(location or self.path)})}]
         config = CatalogSettings(sources=sources, **self.settings, **settings)
         return scan(Workspace(self.store, str(self.runs)), config, config.sources[0], progress)
 
@@ -40,7 +48,8 @@ class Shop:
         return [(row["name"], row["label"]) for row in rows]
 
     def changes(self):
-        return {row["column"]: row["change"] for row in changed_in(self.store, str(self.runs), 99)}
+        rows = changed_in(self.store, str(self.runs), 99)
+        return {row["column"]: (row["old_label"], row["reason"]) for row in rows}
 
 
 @pytest.fixture
@@ -53,12 +62,13 @@ def test_only_new_and_changed_columns_are_expanded(shop):
     assert (shop.scan().tables_expanded, shop.changes()) == (0, {})
 
     shop.change("CREATE TABLE inv (inv_no int); INSERT INTO cust VALUES ('Ann', 1)")
-    assert (shop.scan().tables_expanded, shop.changes()) == (1, {"main.inv.inv_no": "new"})
+    assert (shop.scan().tables_expanded, shop.changes()) == (1, {"main.inv.inv_no": (None, None)})
 
     shop.change("COMMENT ON COLUMN cust.zzqx IS 'Shoe Size'; ALTER TABLE ord ALTER zzqx TYPE text; DROP TABLE inv")
-    found = shop.scan()
+    old = dict(shop.labels())["cust.zzqx"]
+    found = shop.scan(keep_missing_days=0)
     assert (found.new, found.changed, found.unchanged, found.removed) == (0, 2, 2, 1)
-    assert shop.changes() == {"main.cust.zzqx": "changed", "main.ord.zzqx": "changed"}
+    assert shop.changes() == {"main.cust.zzqx": (old, "comment"), "main.ord.zzqx": (old, "type")}
     assert (len(shop.labels()), dict(shop.labels())["cust.zzqx"]) == (4, "Shoe Size")
 
 
@@ -98,7 +108,7 @@ def test_columns_that_share_a_name_are_both_kept(shop, tmp_path):
     (path := tmp_path / "t.csv").write_text("amt,amt\n")
     assert (shop.scan(path).new, shop.scan(path).unchanged) == (2, 2)
     path.write_text("amt\n")
-    assert (shop.scan(path).removed, len(shop.labels())) == (1, 1)
+    assert (shop.scan(path, keep_missing_days=0).removed, len(shop.labels())) == (1, 1)
 
 
 def test_problems_name_the_settings_and_not_the_command_s_options(shop, tmp_path):
@@ -109,3 +119,68 @@ def test_problems_name_the_settings_and_not_the_command_s_options(shop, tmp_path
     shop.settings["engine"] = "openai"
     with serving(lambda request: failure(404)) as server, pytest.raises(NameguessError, match="check `url`"):
         shop.scan(url=server.url)
+
+
+@pytest.mark.parametrize("accident", ["empty folder", "half-written file"])
+def test_a_column_that_is_briefly_missing_keeps_its_label(shop, tmp_path, accident):
+    (path := tmp_path / "exports/sales/t.csv").parent.mkdir(parents=True)
+    path.write_text("cust_nm,acct_bal\n")
+    (tmp_path / "exports/u.csv").write_text("qty\n")
+    shop.scan(tmp_path / "exports")
+    labels = shop.labels()
+    path.unlink() if accident == "empty folder" else path.write_text("cust_nm")
+    found = shop.scan(tmp_path / "exports")
+    assert (found.missing > 0, found.removed, shop.labels()) == (True, 0, labels)
+    path.write_text("cust_nm,acct_bal\n")
+    found = shop.scan(tmp_path / "exports")
+    assert (found.unchanged, found.tables_expanded, shop.store.query("FROM catalog WHERE missing_since NOTNULL")) == (
+        3,
+        0,
+        [],
+    )
+
+
+def test_a_revoked_grant_deletes_labels_only_after_thirty_days(shop, monkeypatch):
+    user = "scanner@'127.0.0.1'"
+    with mariadb() as server:
+        server.run(
+            "mysql", "CREATE DATABASE shop; CREATE TABLE shop.cust (cust_nm text); CREATE TABLE shop.ord (qty int)"
+        )
+        server.run("shop", f"GRANT SELECT ON cust TO {user} IDENTIFIED BY '{PASSWORD}'; GRANT SELECT ON ord TO {user}")
+        monkeypatch.setenv("SHOP_URL", server.url("shop", "scanner"))
+        assert shop.scan(source={"url_variable": "SHOP_URL"}).new == 2
+        server.run("shop", f"REVOKE SELECT ON ord FROM {user}")
+        for days, missing, labels in (0, 1, 2), (29, 1, 2), (31, 0, 1):
+            monkeypatch.setattr("nameguess.catalog.scanning.now", lambda days=days: now() + timedelta(days))
+            assert (shop.scan(source={"url_variable": "SHOP_URL"}).missing, len(shop.labels())) == (missing, labels)
+
+
+def test_an_upgrade_labels_again_and_shows_only_what_came_out_otherwise(shop):
+    """The store was made by nameguess 0.1.0, from the same two tables."""
+    shop.store.folder.mkdir()
+    shop.store.path.write_bytes(gzip.decompress(Path(__file__).with_name("store-0.1.0.duckdb.gz").read_bytes()))
+    assert dict(shop.labels())["cust.cust_nm"] == "Customer Name" and len(shop.store.query("FROM runs")) == 1
+    assert shop.store.query("DESCRIBE catalog") == Store(shop.store.folder / "new").query("DESCRIBE catalog")
+    with shop.store.transaction() as connection:
+        connection.execute("UPDATE catalog SET label = 'Stale' WHERE location[-1] = 'ord_dt'")
+    assert shop.scan().tables_expanded == 2
+    assert (
+        shop.changes()["main.ord.ord_dt"] == ("Stale", "nameguess version")
+        and "main.cust.cust_nm" not in shop.changes()
+    )
+
+
+def test_other_code_labels_again(shop, monkeypatch):
+    shop.scan()
+    monkeypatch.setattr("nameguess.catalog.scanning.code_digest", lambda *functions: "the next release")
+    found = shop.scan()
+    assert (found.tables_expanded, found.changed, shop.scan().tables_expanded) == (2, 0, 0)
+
+
+def test_the_next_scan_uses_the_glossary_of_the_review_command(shop):
+    shop.scan()
+    *command, glossary = shlex.split(review_command(shop.store, Source(name="shop", location=str(shop.path))))
+    assert command == ["nameguess", "review", str(shop.path), "--glossary"]
+    Path(glossary).write_text(Path(glossary).read_text() + "zzqx,Shoe Size\n")
+    shop.scan()
+    assert (dict(shop.labels())["ord.zzqx"], shop.changes()["main.ord.zzqx"][1]) == ("Shoe Size", "glossary")

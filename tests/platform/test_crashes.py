@@ -58,7 +58,7 @@ def test_a_run_killed_in_cleaning_lookup_and_training_ends_as_an_unbroken_one(pl
     platform.finish(platform.pipeline(*settings))
     assert platform.built()[0] == "lora rtdg"
     assert json.loads(platform.files("stages/lora/*/stage.json")[0].read_text())["report"]["resumed_from"] >= 2
-    assert [run["status"] for run in list_runs(platform.store)] == ["completed", *["interrupted"] * 3]
+    assert [run["status"] for run in list_runs(platform.store)] == ["completed", *["crashed"] * 3]
 
     questions = [request.body for request in endpoint.requests]
     assert questions == unbroken.questions[:3] + unbroken.questions[2:]  # only the one in flight was asked twice

@@ -59,6 +59,14 @@ def test_two_flows_at_once_share_the_stages_that_a_setting_changes(finished):
     assert [path.name for path in finished.files("models/v*")] == ["v1"]
 
 
+def test_stages_forced_in_a_second_process_come_out_equal_and_leave_the_later_ones_cached(finished):
+    forced = ["clean", "lexicon", "generator", "candidates", "dataset", "lora"]
+    finished.environment["PYTHONHASHSEED"] = "7"  # another order for every set
+    options = [f"--force={name}" for name in forced]
+    finished.finish(finished.start("flows", "pipeline", "--profile", finished.profile, *options))
+    assert sorted(title.split()[0] for title in finished.built()) == sorted(forced)
+
+
 def test_a_corpus_that_cleaning_empties_stops_the_run_there(finished):
     flow = finished.start("flows", "prepare", "--profile", finished.profile, "--set=clean.min_columns=99")
     assert flow.wait(900) == 1

@@ -65,7 +65,7 @@ def test_runs_are_listed_shown_and_compared(results):
     assert "is not a run" in results("show", "x' OR true --")
 
 
-@pytest.mark.parametrize(("error", "status"), [(ValueError, "failed"), (KeyboardInterrupt, "interrupted")])
+@pytest.mark.parametrize(("error", "status"), [(ValueError, "failed"), (KeyboardInterrupt, "crashed")])
 def test_a_run_is_listed_while_it_runs_and_after_it_stops(store, results, error, status):
     with pytest.raises(error), recording(store, "id-third", "third", "pipeline", "demo", {}):
         assert "running" in results()

@@ -25,7 +25,8 @@ def score(system: System, test_name: str, test: Data) -> Stage:
         job.keep("scores", [{"test_set": test_name, "system": system.name, **scores}])
         return scores
 
-    return Stage("score", f"{system.name} on {test_name}", build, system.settings, {"test": test, **system.inputs})
+    inputs = {"test": test, **system.inputs}
+    return Stage("score", f"{system.name} on {test_name}", build, system.settings, inputs, calls=[system.open])
 
 
 def _decode(system: System, test: Data, job: Job) -> Iterator[Row]:
@@ -43,7 +44,8 @@ def _decode(system: System, test: Data, job: Job) -> Iterator[Row]:
 
 def _to_row(prediction: Prediction) -> Row:
     where = {"table_name": prediction.table, "position": prediction.position, "column_name": prediction.column}
-    return where | {"truth": prediction.truth, **asdict(prediction.guess)}
+    guess = {name: getattr(prediction.guess, name) for name in ("label", "confidence", "alternatives")}
+    return where | {"truth": prediction.truth, **guess}
 
 
 def _from_row(row: Row, strict: bool) -> Prediction:
