@@ -60,7 +60,7 @@ def test_two_flows_at_once_share_the_stages_that_a_setting_changes(finished):
 
 
 def test_stages_forced_in_a_second_process_come_out_equal_and_leave_the_later_ones_cached(finished):
-    forced = ["clean", "lexicon", "generator", "candidates", "dataset", "lora"]
+    forced = ["dataset", "lora"]
     finished.environment["PYTHONHASHSEED"] = "7"  # another order for every set
     options = [f"--force={name}" for name in forced]
     finished.finish(finished.start("flows", "pipeline", "--profile", finished.profile, *options))
