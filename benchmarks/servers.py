@@ -1,4 +1,4 @@
-"""Throwaway PostgreSQL and MariaDB servers on loopback, for the benchmarks and the tests."""
+"""Throwaway PostgreSQL, MariaDB and MySQL servers on loopback, for the benchmarks and the tests."""
 
 import os
 import pwd
@@ -61,19 +61,45 @@ def postgres() -> Iterator[Server]:
 @contextmanager
 def mariadb() -> Iterator[Server]:
     with _home() as (home, port, user):
-        data = ["--no-defaults", f"--datadir={home}/data", "--innodb-log-file-size=8M", f"--tmpdir={home}"]
-        data += ["--innodb-file-per-table=0", "--innodb-flush-log-at-trx-commit=0"]
+        data = [*_innodb(home), "--innodb-log-file-size=8M", "--innodb-file-per-table=0"]
         _run([program("mariadb-install-db"), *data, "--skip-test-db", "--skip-name-resolve"], **user)
-        (home / "init.sql").write_text(
-            f"GRANT ALL ON *.* TO owner@'127.0.0.1' IDENTIFIED BY '{PASSWORD}' WITH GRANT OPTION;\n"
-        )
-        (home / "init.sql").chmod(0o644)
-        login = ["--no-defaults", "-h127.0.0.1", f"-P{port}", "-uowner", "--default-character-set=utf8mb4"]
-        server = Server("mysql", port, [program("mariadb"), *login, "-N"], [program("mariadb-dump"), *login])
-        start = [program("mariadbd"), *data, "--bind-address=127.0.0.1", f"--port={port}", f"--socket={home}/socket"]
-        start += [f"--init-file={home}/init.sql", "--skip-name-resolve", "--character-set-server=utf8mb4"]
-        with _serving([*start, "--debug-no-sync"], user, signal.SIGKILL, [*server.client, "-e", "SELECT 1"]):
-            yield server
+        start = [program("mariadbd"), *data, "--debug-no-sync"]
+        yield from _serve_innodb(start, program("mariadb"), program("mariadb-dump"), home, port, user)
+
+
+@contextmanager
+def mysql() -> Iterator[Server]:
+    """Oracle's MySQL, from conda-forge. Debian's programs of the same names are MariaDB."""
+    folder = Path(os.environ.get("MYSQL_PREFIX", Path(__file__).parents[1] / ".venv-mysql"), "bin").absolute()
+    if not (folder / "mysqld").exists():
+        raise FileNotFoundError(f"MySQL is not installed in {folder.parent}")
+    with _home() as (home, port, _):
+        start = [f"{folder}/mysqld", *_innodb(home), f"--user={pwd.getpwuid(os.geteuid()).pw_name}", "--skip-log-bin"]
+        start += ["--innodb-redo-log-capacity=8M", "--innodb-doublewrite=0", "--innodb-flush-method=nosync"]
+        os.chown(home, os.geteuid(), os.getegid())  # the folder of its programs may be closed to other users
+        _run([*start, "--initialize-insecure"])
+        start += ["--mysqlx=0", "--performance-schema=0"]
+        yield from _serve_innodb(start, f"{folder}/mysql", f"{folder}/mysqldump", home, port, {})
+
+
+def _innodb(home: Path) -> list[str]:
+    return ["--no-defaults", f"--datadir={home}/data", f"--tmpdir={home}", "--innodb-flush-log-at-trx-commit=0"]
+
+
+def _serve_innodb(
+    start: list[str], client: str, dumper: str, home: Path, port: int, user: dict[str, Any]
+) -> Iterator[Server]:
+    owner = "owner@'127.0.0.1'"
+    (home / "init.sql").write_text(
+        f"CREATE USER {owner} IDENTIFIED BY '{PASSWORD}';\nGRANT ALL ON *.* TO {owner} WITH GRANT OPTION;\n"
+    )
+    (home / "init.sql").chmod(0o644)
+    login = ["--no-defaults", "-h127.0.0.1", f"-P{port}", "-uowner", "--default-character-set=utf8mb4"]
+    server = Server("mysql", port, [client, *login, "-N"], [dumper, *login])
+    start = [*start, "--bind-address=127.0.0.1", f"--port={port}", f"--socket={home}/socket"]
+    start += [f"--init-file={home}/init.sql", "--skip-name-resolve", "--character-set-server=utf8mb4"]
+    with _serving(start, user, signal.SIGKILL, [*server.client, "-e", "SELECT 1"]):
+        yield server
 
 
 @contextmanager

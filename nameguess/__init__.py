@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from nameguess.expansion.expand import expand as expand
     from nameguess.expansion.explain import explain as explain
     from nameguess.expansion.rename import rename as rename
+    from nameguess.formats.sql.changing import undo as undo
     from nameguess.schema.expansion import Expansion as Expansion
     from nameguess.schema.table import Column as Column
     from nameguess.schema.table import Table as Table
@@ -29,6 +30,7 @@ _HOMES = {
     "expand": "expansion.expand",
     "explain": "expansion.explain",
     "rename": "expansion.rename",
+    "undo": "formats.sql.changing",
 }
 __all__ = list(_HOMES)
 

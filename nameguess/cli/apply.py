@@ -1,13 +1,12 @@
 """`nameguess apply`."""
 
-import sys
 from dataclasses import asdict
 from typing import Any
 
 import click
 
 from nameguess.cli.options import engine_options
-from nameguess.cli.printing import print_lines, tell
+from nameguess.cli.plans import report, writing_options
 from nameguess.cli.problems import Problems
 from nameguess.expansion.engine import EngineOptions
 from nameguess.schema.expansion import SURE
@@ -16,14 +15,7 @@ from nameguess.schema.expansion import SURE
 @click.command()
 @click.argument("database")
 @click.argument("sheet", required=False)
-@click.option("--write", is_flag=True, help="Change the database. Without it, only the plan is shown.")
-@click.option(
-    "--undo-dir",
-    metavar="FOLDER",
-    default="nameguess-undo",
-    show_default=True,
-    help="Where undo scripts and records of what was written are kept.",
-)
+@writing_options
 @click.option(
     "--min-confidence",
     type=click.FloatRange(0, 1),
@@ -53,19 +45,5 @@ def command(options: EngineOptions, no_sample: bool, **given: Any) -> None:
 
     problems = Problems()
     applied = apply(**given, **asdict(options), sample=not no_sample, progress=True, on_error=problems.report)
-    lines = (
-        f"{'.'.join(change.location)}: {change.comment or '(removed)'}{change.before and f'  (was: {change.before})'}"
-        for change in applied.changes
-    )
-    notes = [f"Left out {count:,}: {reason}." for reason, count in applied.skipped.items()]
-    comments = f"{len(applied.changes):,} comment{'' if len(applied.changes) == 1 else 's'}"
-    if applied.undo:
-        notes.append(f"Wrote {comments}, as recorded in {applied.record}. To undo, run {applied.undo}")
-    else:
-        notes.append(f"Nothing was changed: --write sets {comments}." if applied.changes else "Nothing to write.")
-    try:
-        print_lines(*lines)
-    finally:  # a closed pipe must not hide where the undo script is
-        tell(*notes)
-    if problems:
-        sys.exit(1)
+    advice = f"To take them out, run nameguess undo, or the script {applied.undo}" if applied.undo else ""
+    report(applied, given["write"], "Wrote", advice, problems)

@@ -1,7 +1,7 @@
 """Write labels into a database as comments."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from nameguess.errors import ErrorHandler, NameguessError, fail
@@ -9,23 +9,17 @@ from nameguess.expansion.engine import EngineOptions
 from nameguess.expansion.expand import Glossary, expand_tables, glossary_entries
 from nameguess.formats.glossary import Entry, read_sheet
 from nameguess.formats.readers.options import ReadOptions
-from nameguess.formats.sql.comments import by_table, comment_statements, require_comments
+from nameguess.formats.sql.changing import carry_out
+from nameguess.formats.sql.comments import require_comments
 from nameguess.formats.sql.connection import Address
-from nameguess.formats.sql.database import connect, read_database
+from nameguess.formats.sql.database import read_database
 from nameguess.formats.sql.dialects import dialect_named
-from nameguess.formats.sql.journal import recorded, save_record, save_undo
+from nameguess.formats.sql.journal import recorded_runs
 from nameguess.formats.sql.matching import match_labels
-from nameguess.formats.sql.plan import Change, Plan, Skip, make_plan
+from nameguess.formats.sql.plan import Skip, make_plan
+from nameguess.formats.sql.writing import Outcome
 from nameguess.schema.expansion import SURE, Expansion
 from nameguess.schema.table import Table
-
-
-@dataclass
-class Applied(Plan):
-    """The plan, and the files that a run leaves if it writes."""
-
-    undo: Path | None = None
-    record: Path | None = None
 
 
 def apply(
@@ -48,7 +42,7 @@ def apply(
     language: str = "auto",
     progress: bool = False,
     on_error: ErrorHandler = fail,
-) -> Applied:
+) -> Outcome:
     """Plan comments for a database, from a review sheet or else from its own expansion. Only `write` changes it."""
     address = Address.of(database)
     require_comments(dialect_named(address.dialect.name))
@@ -68,12 +62,19 @@ def apply(
     matched = list(match_labels(labels, current))
     if sheet and not matched:
         raise NameguessError(f"{sheet}: none of its columns is in {address.name}")
-    plan = make_plan(matched, address.dialect, min_confidence, recorded(Path(undo_dir), address))
-    if unmatched := len(labels) - len(matched):
+    unmatched = len(labels) - len(matched)
+    if sheet and all(column for _, column, _ in matched):  # the sheet has no rows for the tables' own names
+        bare = {table.sql_name: replace(table, columns=()) for table, _, _ in matched if not table.comment}
+        options, entries = EngineOptions("lexicon", language=language), glossary_entries(sheet, encoding)
+        names = _expand(list(bare.values()), options, entries, progress=False)
+        matched = list(match_labels([*labels, *names], current))
+    ours = {(e.location, e.after) for run in recorded_runs(Path(undo_dir), address).values() for e in run}
+    plan = make_plan(matched, address.dialect, min_confidence, ours)
+    if unmatched:
         plan.skipped[Skip.UNMATCHED] = unmatched
-    if not (write and plan.changes):
-        return Applied(plan.changes, plan.skipped)
-    return Applied(plan.changes, plan.skipped, *_write(plan.changes, address, Path(undo_dir)))
+    if write and plan.changes:
+        return carry_out(plan, address, Path(undo_dir), on_error)
+    return Outcome(plan.changes, plan.skipped)
 
 
 def _is_wanted(label: Expansion, reading: ReadOptions) -> bool:
@@ -90,30 +91,3 @@ def _expand(tables: list[Table], options: EngineOptions, entries: list[Entry], p
         columns = tuple(replace(c, comment="") if c.comment in known else c for c in table.columns)
         tables[i] = replace(table, columns=columns, comment="" if table.comment in known else table.comment)
     return [label for e in expand_tables(tables, options, entries, progress) for label in (e.name, *e.columns)]
-
-
-def _write(changes: list[Change], address: Address, folder: Path) -> tuple[Path, Path]:
-    """The undo script is on disk before the first change, and the record tells what was really committed."""
-    dialect, written = address.dialect, list[Change]()
-    atomic = dialect.transactional or dialect.name == "tsql"
-    with connect(address, write=True) as connection:
-        undo = save_undo(folder, changes, address)
-        try:
-            for batch in [changes] if atomic else by_table(changes):
-                with connection.transaction():
-                    for statement in comment_statements(batch, dialect):
-                        connection.run(statement)
-                written += batch
-        except Exception as error:
-            if connection.lost:  # perhaps just after a commit
-                state = f"run again when it is back, and keep {undo}, which undoes whatever was written"
-            elif written:
-                state = f"{len(written):,} comments are written, which {undo} undoes"
-            else:
-                state = "nothing was changed"
-                undo.unlink()  # run later, it could only take away comments that others have written
-            raise address.error("cannot write the comments", error, state) from None
-        finally:
-            if written:
-                save_record(undo, written, address)
-    return undo, undo.with_suffix(".json")

@@ -31,7 +31,7 @@ class Column:
     sql_name: str = ""
     """The name as the database stores it, where DDL wrote it without quotes and in another case."""
     definition: str = ""
-    """On MySQL, what follows the name in CREATE TABLE. Setting a comment has to restate it."""
+    """On MySQL, what follows the name in CREATE TABLE. From PostgreSQL or DuckDB itself, the type as it is stored."""
     not_null: bool = False
 
 

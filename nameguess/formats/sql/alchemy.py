@@ -12,9 +12,10 @@ import sqlalchemy as sa
 
 from nameguess.errors import NameguessError, needs_extra
 from nameguess.formats.sql.connection import Address
+from nameguess.formats.sql.dialects import LOCK_MILLISECONDS
 
 WAIT_SECONDS = 10
-"""How long to wait for a server to answer a connection, or for a lock."""
+"""How long to wait for a server to answer a connection."""
 
 _DRIVERS = {"postgres": "postgresql+psycopg", "mysql": "mysql+pymysql", "tsql": "mssql+pymssql"}
 _ASYNC_DRIVERS = ("+asyncpg", "+psycopg_async", "+aiomysql", "+asyncmy")
@@ -25,7 +26,7 @@ _PLUGINS = {"snowflake": "snowflake-sqlalchemy", "bigquery": "sqlalchemy-bigquer
 class AlchemyConnection:
     def __init__(self, address: Address, write: bool = False) -> None:
         self.address, self.write, self._deadline = address, write, math.inf
-        self.alchemy = _engine(address, write).connect().execution_options(no_parameters=True)
+        self.alchemy = _engine(address).connect().execution_options(no_parameters=True)
         for setting in address.dialect.preamble:
             self.run(setting)
         if address.dialect.name == "mysql" and not write:
@@ -65,13 +66,16 @@ class AlchemyConnection:
         milliseconds, whole, self._deadline = int(seconds * 1000), math.ceil(seconds), time.monotonic() + seconds
         match self.address.dialect.name:
             case "postgres":  # LOCAL, because a pooler may hand the session to others
-                self.run(f"SET LOCAL statement_timeout = {milliseconds}; SET LOCAL lock_timeout = '{WAIT_SECONDS}s'")
+                self.run(
+                    "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;"  # a query sees what was done during a wait
+                    f" SET LOCAL statement_timeout = {milliseconds}; SET LOCAL lock_timeout = {LOCK_MILLISECONDS}"
+                )
             case "redshift":
                 self.run(f"SET LOCAL statement_timeout = {milliseconds}")
             case "mysql":
                 mariadb = getattr(self.alchemy.dialect, "is_mariadb", False)
                 limit = f"max_statement_time = {seconds}" if mariadb else f"max_execution_time = {milliseconds}"
-                self.run(f"SET SESSION {limit}, lock_wait_timeout = {whole or WAIT_SECONDS}")
+                self.run(f"SET SESSION {limit}")
             case "sqlite":
                 driver.set_progress_handler(self._is_late if seconds else None, 10_000)
             case "oracle":
@@ -84,7 +88,7 @@ class AlchemyConnection:
                 self.run(f"ALTER SESSION SET STATEMENT_TIMEOUT_IN_SECONDS = {whole}")
 
 
-def _engine(address: Address, write: bool) -> sa.Engine:
+def _engine(address: Address) -> sa.Engine:
     if path := address.path:
         return sa.create_engine("sqlite://", creator=lambda: _open_sqlite(path), poolclass=sa.NullPool)
     url = sa.make_url(address.url)
@@ -92,7 +96,7 @@ def _engine(address: Address, write: bool) -> sa.Engine:
         url = url.set(drivername=_DRIVERS.get(address.dialect.name, url.drivername))
     try:
         driver = url.get_driver_name()
-        url = url.update_query_dict({k: str(v) for k, v in _timeouts(driver, write).items() if k not in url.query})
+        url = url.update_query_dict({k: str(v) for k, v in _timeouts(driver).items() if k not in url.query})
         extra: AbstractContextManager[None] = needs_extra(_EXTRAS[driver]) if driver in _EXTRAS else nullcontext()
         with extra:
             return sa.create_engine(url, poolclass=sa.NullPool)
@@ -103,13 +107,13 @@ def _engine(address: Address, write: bool) -> sa.Engine:
     raise NameguessError(f"{address.name}: there is no driver for {url.drivername}: {fix}")
 
 
-def _timeouts(driver: str, write: bool) -> dict[str, int]:
+def _timeouts(driver: str) -> dict[str, int]:
     """By default, these drivers wait for hours on a server that has fallen silent."""
     if driver in ("psycopg", "psycopg2"):
         silence = {"keepalives_idle": WAIT_SECONDS, "keepalives_interval": WAIT_SECONDS, "tcp_user_timeout": 60_000}
         return {"connect_timeout": WAIT_SECONDS, **silence}
-    if driver == "pymysql":  # a write may have to wait for a table to be rebuilt
-        return {"connect_timeout": WAIT_SECONDS, "read_timeout": 3600 if write else 60}
+    if driver == "pymysql":
+        return {"connect_timeout": WAIT_SECONDS, "read_timeout": 60}
     return {}
 
 

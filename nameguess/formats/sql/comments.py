@@ -1,31 +1,12 @@
 """The statements that set comments, in each dialect."""
 
 from collections.abc import Sequence
-from itertools import groupby
 
 from nameguess.errors import NameguessError
-from nameguess.formats.sql.dialects import Dialect, output_dialect
-from nameguess.formats.sql.mysql import with_comment
-from nameguess.formats.sql.plan import Change, Skip, make_plan
-from nameguess.schema.expansion import SURE, ExpandedTable
+from nameguess.formats.sql.dialects import Dialect
+from nameguess.formats.sql.mysql import MYSQL, alter_table, restated
+from nameguess.formats.sql.plan import Change
 from nameguess.schema.table import Table
-
-
-def comments_sql(tables: Sequence[ExpandedTable], dialect: str | None = None, min_confidence: float = SURE) -> str:
-    """A script that sets the usable labels as comments, wherever people have written none."""
-    target = output_dialect(dialect, (expanded.table for expanded in tables))
-    require_comments(target)
-    if target.name == "mysql" and any(expanded.table.dialect != "mysql" for expanded in tables):
-        raise NameguessError("a MySQL comment restates its column's definition: give the database's URL or its dump")
-    labels = (
-        (e.table, column, label)
-        for e in tables
-        for column, label in zip((None, *e.table.columns), (e.name, *e.columns), strict=True)
-    )
-    plan = make_plan(labels, target, min_confidence)
-    unsupported = plan.skipped[Skip.UNSUPPORTED]
-    note = f"-- Left out {unsupported:,}: {Skip.UNSUPPORTED}.\n" if unsupported else ""
-    return note + target.script(comment_statements(plan.changes, target))
 
 
 def require_comments(dialect: Dialect) -> None:
@@ -33,24 +14,29 @@ def require_comments(dialect: Dialect) -> None:
         raise NameguessError("SQLite has no comments: nameguess expand --format views gives readable names instead")
 
 
-def comment_statements(changes: Sequence[Change], dialect: Dialect) -> list[str]:
-    statements = []
-    for group in by_table(changes):
-        table = group[0].table
-        name = dialect.quote(*sql_name(table))
-        if dialect.name in ("mysql", "bigquery"):  # both limit or lock by statement, so a table gets as few as can be
-            clauses = [_clause(change, dialect) for change in group]
-            apart = dialect.name == "bigquery" and not group[0].column
-            batches = [clauses[:1], clauses[1:]] if apart else [clauses]
-            statements += [f"ALTER {table.kind.upper()} {name}\n  " + ",\n  ".join(b) for b in batches if b]
-        else:
-            write = _extended_property if dialect.name == "tsql" else _comment_on
-            statements += [write(change, dialect) for change in group]
-    return statements
+def by_statement(changes: Sequence[Change], dialect: Dialect) -> list[list[Change]]:
+    """One table's changes, in the groups that one statement each can make."""
+    if dialect.name not in ("mysql", "bigquery"):  # these limit or lock by statement, so a table gets as few as can be
+        return [[change] for change in changes]
+    groups = [change for change in changes if not change.column], [change for change in changes if change.column]
+    return [group for group in groups if group]
 
 
-def by_table(changes: Sequence[Change]) -> list[list[Change]]:
-    return [list(group) for _, group in groupby(changes, lambda change: (change.table.namespace, change.table.name))]
+def comment_statement(changes: Sequence[Change], dialect: Dialect) -> str:
+    """The statement for one of those groups, which checks nothing."""
+    first = changes[0]
+    if dialect.name == "mysql":
+        return alter_table(sql_name(first.table), bool(first.column)) + ", ".join(map(mysql_clause, changes))
+    if dialect.name == "bigquery":
+        clauses = ",\n    ".join(_options(change, dialect) for change in changes)
+        return f"ALTER {first.table.kind.upper()} {dialect.quote(*sql_name(first.table))}\n    {clauses}"
+    return (_extended_property if dialect.name == "tsql" else _comment_on)(first, dialect)
+
+
+def mysql_clause(change: Change) -> str:
+    if not change.column:
+        return f"COMMENT = {MYSQL.literal(change.comment)}"
+    return f"MODIFY {MYSQL.quote(change.column.name)} {restated(change.column, change.comment)}"
 
 
 def sql_name(table: Table) -> tuple[str, ...]:
@@ -68,14 +54,9 @@ def _comment_on(change: Change, dialect: Dialect) -> str:
     return f"COMMENT ON COLUMN {name}.{column} IS {text}"
 
 
-def _clause(change: Change, dialect: Dialect) -> str:
-    column, text = change.column, dialect.literal(change.comment)
-    if dialect.name == "bigquery":
-        options = f"SET OPTIONS (description = {text if change.comment else 'NULL'})"
-        return f"ALTER COLUMN {dialect.quote(column.name)} {options}" if column else options
-    if not column:
-        return f"COMMENT = {text}"
-    return f"MODIFY {dialect.quote(column.name)} {with_comment(column.definition, change.comment, dialect)}"
+def _options(change: Change, dialect: Dialect) -> str:
+    options = f"SET OPTIONS (description = {dialect.literal(change.comment) if change.comment else 'NULL'})"
+    return f"ALTER COLUMN {dialect.quote(change.column.name)} {options}" if change.column else options
 
 
 def _extended_property(change: Change, dialect: Dialect) -> str:

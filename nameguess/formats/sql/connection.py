@@ -12,6 +12,12 @@ from nameguess.formats.sql.dialects import DIALECTS, Dialect, find_dialect
 from nameguess.formats.sql.urls import is_url, redact
 
 _FILE_URL = re.compile(r"(?:sqlite|duckdb)(?:\+\w+)?:///?([^?]*)")
+_BUSY = {"55P03", "40P01", 1205, 1213, 1222}
+_KINDS: dict[object, str] = {
+    **dict.fromkeys(_BUSY, "another session has locked it"),
+    **dict.fromkeys(["57014", 1969, 3024], "it took too long"),
+    **dict.fromkeys(["42501", 1142, 1143, 229, 230], "permission denied"),
+}
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,25 @@ class Address:
         coded = len(cause.args) == 2 and isinstance(cause.args[0], int)
         reason = " ".join(first_line(Exception(redact(str(cause.args[1] if coded else cause), self.url))).split())
         return NameguessError(f"{self.name}: {doing}: {reason.rstrip('.')}{advice and '; '}{advice}")
+
+
+def error_code(error: BaseException) -> str | int | None:
+    """PostgreSQL's SQLSTATE, SQLite's name for the error, or another server's number."""
+    cause = getattr(error, "orig", None) or error
+    number = cause.args[0] if cause.args and isinstance(cause.args[0], int) else None
+    return number or next(
+        filter(None, (getattr(cause, n, None) for n in ("sqlstate", "pgcode", "sqlite_errorname"))), None
+    )
+
+
+def is_busy(error: BaseException) -> bool:
+    return error_code(error) in _BUSY
+
+
+def error_kind(error: BaseException) -> str:
+    """Why a query of rows failed, without the driver's words, which may quote a cell."""
+    code, cause = error_code(error), getattr(error, "orig", None) or error
+    return _KINDS.get(code) or f"{type(cause).__name__} {code or ''}".strip()
 
 
 class Connection(Protocol):

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from nameguess.errors import NameguessError
 from nameguess.schema.table import Table
 
+LOCK_MILLISECONDS = 100
+"""How long to wait for a table's lock. Others may have to queue behind us meanwhile."""
+
 _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r"})
 
 
@@ -43,17 +46,20 @@ class Dialect:
         """A script for the database's own client."""
         if not statements:
             return ""
-        body = ["BEGIN", *statements, "COMMIT"] if self.transactional else statements
-        end = ";\nGO\n" if self.name == "tsql" else ";\n"
-        text = "".join(statement + end for statement in (*self.preamble, *body))
-        # SQL*Plus would prompt for a variable at each ampersand.
-        return "SET DEFINE OFF\n" + text if self.name == "oracle" and "&" in text else text
+        text = "".join(statement + self._end(statement) for statement in (*self.preamble, *statements))
+        # SQL*Plus would prompt for a variable at each ampersand, and hide what a block prints.
+        return "SET DEFINE OFF\nSET SERVEROUTPUT ON\n" + text if self.name == "oracle" else text
+
+    def _end(self, statement: str) -> str:
+        if self.name == "oracle" and statement.endswith("END"):
+            return ";\n/\n"
+        return ";\nGO\n" if self.name == "tsql" else ";\n"
 
 
-# The settings under which mysqldump writes a definition, and no silent change to the data.
+# The settings under which mysqldump writes a definition, no silent change to the data, and the shortest wait.
 _MYSQL_SESSION = (
     "SET NAMES utf8mb4",
-    "SET SESSION sql_mode = 'NO_AUTO_VALUE_ON_ZERO,STRICT_ALL_TABLES', time_zone = '+00:00'"
+    "SET SESSION sql_mode = 'NO_AUTO_VALUE_ON_ZERO,STRICT_ALL_TABLES', time_zone = '+00:00', lock_wait_timeout = 1"
     " /*M!100304 , system_versioning_alter_history = KEEP */",
 )
 _KNOWN = (
@@ -62,7 +68,7 @@ _KNOWN = (
     Dialect("duckdb", transactional=True),
     Dialect("sqlite", transactional=True),
     Dialect("oracle", '""', 128, 1000, fold=str.upper),
-    Dialect("tsql", "[]", 128, 1875),
+    Dialect("tsql", "[]", 128, 1875, preamble=(f"SET LOCK_TIMEOUT {LOCK_MILLISECONDS}",), transactional=True),
     Dialect("snowflake", '""', 255, fold=str.upper, backslashes=True),
     Dialect("bigquery", "``", 300, 1024, backslashes=True),
     Dialect("redshift", '""', 127, fold=str.lower, backslashes=True, transactional=True),

@@ -68,7 +68,7 @@ def duck_tables(connection: Connection, options: ReadOptions) -> Iterator[Table]
         defaultdict[tuple[str, str], list[Column]](list),
     )
     for schema, table, name, kind, comment in connection.run(_COLUMNS):
-        column = Column(name, (), kind or "", comment or "", keys.get((schema, table, name), ""))
+        column = Column(name, (), kind or "", comment or "", keys.get((schema, table, name), ""), definition=kind or "")
         columns[schema, table] += with_fields(column, connection.address.dialect)
     for schema, name, comment, kind in connection.run(_TABLES):
         if options.wants_schema(schema) and options.wants_table(name, [schema]):

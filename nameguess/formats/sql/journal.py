@@ -1,60 +1,100 @@
-"""What `apply` leaves behind: for each run, a script that undoes it and a record of what it wrote."""
+"""What each run of `apply` leaves behind: a record of what it wrote, and a script that undoes it."""
 
 import json
 import os
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from nameguess.errors import NameguessError, first_line
 from nameguess.files import replacing
 from nameguess.formats.readers.text import naming_errors
-from nameguess.formats.sql.comments import comment_statements
 from nameguess.formats.sql.connection import Address
 from nameguess.formats.sql.plan import Change, Location
+from nameguess.formats.sql.scripts import comments_script
 
 FORMAT = 1
 
 
-def save_undo(folder: Path, changes: Sequence[Change], address: Address) -> Path:
-    """Write the script to disk, whole or not at all."""
-    script = address.dialect.script(comment_statements([change.undone() for change in changes], address.dialect))
-    stamp = f"{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}"
-    path = folder / f"{stamp}.sql"
-    with naming_errors(f"cannot save the undo script in {folder}"):
-        folder.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as draft, draft.open("wb") as file:
-            file.write(f"-- Puts back the comments that nameguess apply changed at {stamp}.\n{script}".encode())
-            file.flush()
-            os.fsync(file.fileno())
-    return path
+class Entry(NamedTuple):
+    location: Location
+    before: str
+    after: str
 
 
-def save_record(undo: Path, changes: Sequence[Change], address: Address) -> None:
-    comments = [{"location": c.location, "before": c.before, "after": c.comment} for c in changes]
-    record = {"format": FORMAT, "database": _identity(address), "undo": undo.name, "comments": comments}
-    path = undo.with_suffix(".json")
-    with (
-        naming_errors(f"the comments are written, and {undo} undoes them, but {path} is not"),
-        replacing(path) as draft,
-    ):
-        draft.write_text(json.dumps(record, ensure_ascii=False) + "\n", "utf-8")
+@dataclass(frozen=True)
+class Run:
+    record: Path
+
+    @classmethod
+    def new(cls, folder: Path) -> "Run":
+        return cls(folder / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}.json")
+
+    @property
+    def script(self) -> Path:
+        return self.record.with_suffix(".sql")
+
+    def save(self, changes: Sequence[Change], address: Address) -> None:
+        """Put both files on disk, each whole or not at all. Without changes, there are none."""
+        undo = comments_script([change.undone() for change in changes], address.dialect)
+        comments = [{"location": c.location, "before": c.before, "after": c.comment} for c in changes]
+        record = {"format": FORMAT, "database": _name(address), "undo": self.script.name, "comments": comments}
+        texts = {
+            self.script: f"-- Puts back the comments that nameguess apply changed at {self.record.stem}.\n{undo}",
+            self.record: json.dumps(record, ensure_ascii=False) + "\n",
+        }
+        with naming_errors(f"cannot save the undo script in {self.record.parent}"):
+            self.record.parent.mkdir(parents=True, exist_ok=True)
+            for path, text in texts.items():
+                if changes:
+                    _save(path, text)
+                else:
+                    path.unlink(missing_ok=True)
+
+    def retire(self) -> None:
+        """Move the files of a run that has been undone out of the way."""
+        folder = self.record.parent / "undone"
+        with naming_errors(f"the comments are put back, but {self.record} cannot be moved"):
+            folder.mkdir(exist_ok=True)
+            for path in filter(Path.exists, (self.script, self.record)):
+                path.replace(folder / path.name)
 
 
-def recorded(folder: Path, address: Address) -> set[tuple[Location, str]]:
-    """The (location, comment) pairs that earlier runs wrote into this database."""
-    found: set[tuple[Location, str]] = set()
-    for path in folder.glob("*T*Z.json"):
+def recorded_runs(folder: Path, address: Address) -> dict[Run, list[Entry]]:
+    """What earlier runs wrote into this database, the newest first."""
+    runs = {}
+    for path in sorted(folder.glob("*T*Z.json"), reverse=True):
         try:
             record = json.loads(path.read_bytes())
             if record["format"] > FORMAT:
                 raise NameguessError(f"{path}: made by a newer nameguess (format {record['format']}); upgrade")
-            if record["database"] == _identity(address):
-                found.update((tuple(comment["location"]), comment["after"]) for comment in record["comments"])
+            if _without_login(record["database"]) == _without_login(_name(address)):
+                runs[Run(path)] = [_entry(**comment) for comment in record["comments"]]
         except (OSError, ValueError, LookupError, TypeError) as error:
             raise NameguessError(f"{path}: this record is damaged ({first_line(error)}): move it away") from error
-    return found
+    return runs
 
 
-def _identity(address: Address) -> str:
+def _entry(location: list[str], before: str, after: str) -> Entry:
+    if not all(isinstance(text, str) for text in (*location, before, after)):
+        raise TypeError("a name or a comment is not text")
+    return Entry(tuple(location), before, after)
+
+
+def _save(path: Path, text: str) -> None:
+    with replacing(path) as draft, draft.open("wb") as file:
+        file.write(text.encode())
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _name(address: Address) -> str:
     return str(address.path or address.name)
+
+
+def _without_login(name: str) -> str:
+    """It is the same database through another driver or user, unless the user's name stands for the database's."""
+    return re.sub(r"^[\w+]+://(?:[^/]*@)?(?=[^/]*/[^?])", "", name)

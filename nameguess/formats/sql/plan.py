@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from itertools import groupby
 
 from nameguess.formats.comments import GUESS_MARK, written_by_people
 from nameguess.formats.selection import REJECTED, comment_for, is_noise, is_reviewed, is_usable
@@ -23,6 +24,8 @@ class Skip(StrEnum):
     REJECTED = "rejected in review"
     PEOPLE = "people have written a comment there"
     DONE = "already written"
+    CHANGED = "changed since it was read"
+    COPY = "the server would copy the whole table for it"
     UNSUPPORTED = "a comment cannot be set there safely"
     UNMATCHED = "no single column of the database has that location"
 
@@ -43,6 +46,16 @@ class Change:
     def location(self) -> Location:
         return (*self.table.namespace, self.table.name, *([self.column.name] if self.column else []))
 
+    @property
+    def name(self) -> str:
+        return ".".join(self.location)
+
+    def fits(self, now: Table | Column | None) -> bool:
+        """Whether the table or column is still what was read."""
+        if isinstance(now, Column) and (was := self.column):
+            return (now.type, now.definition, now.comment) == (was.type, was.definition, was.comment)
+        return isinstance(now, Table) and (now.kind, now.comment) == (self.table.kind, self.before)
+
     def undone(self) -> "Change":
         column = self.column and replace(self.column, comment=self.comment)
         return Change(self.table if column else replace(self.table, comment=self.comment), column, self.before)
@@ -52,6 +65,15 @@ class Change:
 class Plan:
     changes: list[Change] = field(default_factory=list)
     skipped: Counter[Skip] = field(default_factory=Counter)
+
+
+def places(tables: Iterable[Table]) -> dict[Location, tuple[Table, Column | None]]:
+    """Each table and each column, by the location that a change to it has."""
+    return {Change(t, column, "").location: (t, column) for t in tables for column in (None, *t.columns)}
+
+
+def by_table(changes: Iterable[Change]) -> list[list[Change]]:
+    return [list(group) for _, group in groupby(changes, lambda change: (change.table.namespace, change.table.name))]
 
 
 def make_plan(
@@ -66,7 +88,7 @@ def make_plan(
         change = Change(table, column, comment_for(replace(label, label=_as_stored(label.label, dialect))))
         before = change.before
         if label.source == REJECTED:
-            if before == change.comment and _can_hold(table, column, dialect):  # an earlier run wrote this very guess
+            if before == change.comment and can_hold(table, column, dialect):  # an earlier run wrote this very guess
                 plan.changes.append(replace(change, comment=""))
             else:
                 plan.skipped[Skip.REJECTED] += 1
@@ -80,7 +102,7 @@ def make_plan(
             plan.skipped[Skip.DOUBTFUL] += 1
         elif is_noise(label, min_confidence):
             plan.skipped[Skip.NOISE] += 1
-        elif not _can_hold(table, column, dialect):
+        elif not can_hold(table, column, dialect):
             plan.skipped[Skip.UNSUPPORTED] += 1
         else:
             plan.changes.append(change)
@@ -97,7 +119,9 @@ def _as_stored(label: str, dialect: Dialect) -> str:
     return text[: dialect.comment_length - len(GUESS_MARK)].rstrip() if dialect.comment_length else text
 
 
-def _can_hold(table: Table, column: Column | None, dialect: Dialect) -> bool:
+def can_hold(table: Table, column: Column | None, dialect: Dialect) -> bool:
     if not table.name or (column and (column.path or not column.name)):
         return False
+    if dialect.name == "bigquery":
+        return table.kind in ("table", "view") or (table.kind == "materialized view" and not column)
     return dialect.name != "mysql" or (table.kind == "table" and (not column or bool(column.definition)))

@@ -37,7 +37,7 @@ def reflect(connection: AlchemyConnection, options: ReadOptions, on_error: Error
             continue
         wanted = [table for table in listed if options.wants_table(table.name, table.namespace)]
         for start in range(0, len(wanted), size):
-            yield from _describe_or_halve(connection, schema, wanted[start : start + size], on_error)
+            yield from _describe_or_halve(connection, wanted[start : start + size], on_error)
 
 
 def _schemas(connection: AlchemyConnection, options: ReadOptions) -> Sequence[str | None]:
@@ -57,7 +57,6 @@ def _list(connection: AlchemyConnection, schema: str | None) -> list[Table]:
     inspector, tables = sa.inspect(connection.alchemy), []
     listers: dict[str, Callable[[str | None], list[str]]] = {
         "table": inspector.get_table_names,
-        "foreign table": getattr(inspector, "get_foreign_table_names", lambda _: []),
         "materialized view": inspector.get_materialized_view_names,
         "view": inspector.get_view_names,
     }
@@ -72,15 +71,19 @@ def _list(connection: AlchemyConnection, schema: str | None) -> list[Table]:
     return tables
 
 
-def _describe_or_halve(
-    connection: AlchemyConnection, schema: str | None, tables: list[Table], on_error: ErrorHandler
-) -> list[Table]:
+def describe(connection: AlchemyConnection, tables: Sequence[Table]) -> list[Table]:
+    """Some tables of one schema, with the columns and comments that they have now."""
+    if connection.address.dialect.name == "mysql":
+        return [_describe_mysql(connection, table) for table in tables]
+    with warnings.catch_warnings(action="ignore", category=sa.exc.SAWarning):
+        return list(_describe(connection, tables))
+
+
+def _describe_or_halve(connection: AlchemyConnection, tables: list[Table], on_error: ErrorHandler) -> list[Table]:
     """If a batch fails, its halves are tried, until the tables at fault stand alone."""
     try:
-        with connection.transaction(), warnings.catch_warnings(action="ignore", category=sa.exc.SAWarning):
-            if connection.address.dialect.name == "mysql":
-                return [_describe_mysql(connection, table) for table in tables]
-            return list(_describe(connection, schema, tables))
+        with connection.transaction():
+            return describe(connection, tables)
     except (sa.exc.SQLAlchemyError, LookupError, ValueError) as error:
         if connection.lost:
             raise
@@ -89,12 +92,13 @@ def _describe_or_halve(
         on_error(connection.address.error(f"cannot read {'.'.join(tables[0].sql_name)}", cause))
         return []
     halves = tables[: len(tables) // 2], tables[len(tables) // 2 :]
-    return [table for half in halves for table in _describe_or_halve(connection, schema, half, on_error)]
+    return [table for half in halves for table in _describe_or_halve(connection, half, on_error)]
 
 
-def _describe(connection: AlchemyConnection, schema: str | None, tables: list[Table]) -> Iterator[Table]:
+def _describe(connection: AlchemyConnection, tables: Sequence[Table]) -> Iterator[Table]:
     inspector, dialect = sa.inspect(connection.alchemy), connection.alchemy.dialect
-    names = [dialect.normalize_name(t.name) if dialect.requires_name_normalize else t.name for t in tables]
+    schema = _reported(dialect, tables[0].namespace[0]) if tables[0].namespace else None
+    names = [_reported(dialect, table.name) for table in tables]
     which: dict[str, Any] = {"schema": schema, "filter_names": names, "kind": ObjectKind.ANY}
     columns, keys = inspector.get_multi_columns(**which), inspector.get_multi_foreign_keys(**which)
     comments = inspector.get_multi_table_comment(**which) if dialect.supports_comments else {}
@@ -139,6 +143,10 @@ def _stored(connection: AlchemyConnection, name: str) -> str:
     """SQLAlchemy reports the upper-case names of Oracle and Snowflake in lower case."""
     dialect = connection.alchemy.dialect
     return str(dialect.denormalize_name(name) if dialect.requires_name_normalize else name)
+
+
+def _reported(dialect: sa.Dialect, name: str) -> str:
+    return dialect.normalize_name(name) if dialect.requires_name_normalize else name
 
 
 def _type_name(kind: sa.types.TypeEngine[Any], dialect: sa.Dialect) -> str:

@@ -1,5 +1,6 @@
 """Recognise a database URL, and keep its secrets out of sight."""
 
+import os
 import re
 from urllib.parse import unquote, unquote_plus
 
@@ -11,6 +12,9 @@ _PARAMETER = re.compile(
 )
 # Up to the last @, or all of a "port" that is no number: there the host was forgotten.
 _PASSWORD = re.compile(r"(:/+[^:/@\[\s]*(?:@[^:/@\s]*(?=:.*@))?:)(\S*(?=@)|.*?(?=@)|(?!\d+\b)[^/\s]+)")
+# Without a scheme: `user:PW@host/db`, and Oracle's `scott/PW@host`.
+_LOGIN = re.compile(r"""(?<![^\s'"=])([\w.$#+%-]{2,}[:/])(?!//)("[^"]*"|\S+)(?=@\S)""")
+_SPACED_LOGIN = re.compile(r"^([\w.$#+%-]{2,}:)(?![/\s])([^@]+)(?=@\S)")
 _KEYWORD = re.compile(r"(?i)((?:^|\s)(?:password|pwd)\s*=\s*)('(?:[^'\\]|\\.)*'|\S+)")  # libpq's `host=db password=x`
 _ODBC_PASSWORD = re.compile(r"(?i)(?:pwd|password)=\{?([^;}]*)")
 
@@ -25,7 +29,13 @@ def redact(text: str, url: str = "") -> str:
         text = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", HIDDEN, text)
     for pattern in (_PARAMETER, _PASSWORD, _KEYWORD):
         text = pattern.sub(rf"\1{HIDDEN}", text)
-    return text
+    return _LOGIN.sub(_without_password, _SPACED_LOGIN.sub(_without_password, text))
+
+
+def _without_password(login: re.Match[str]) -> str:
+    """`exports/cust@2024.csv` is a path, if there is such a folder."""
+    is_path = login[1].endswith("/") and os.path.isdir(login[1])  # noqa: PTH112 (it never raises)
+    return login[0] if is_path or login[2].endswith(HIDDEN) else login[1] + HIDDEN
 
 
 def _secrets(url: str) -> set[str]:

@@ -28,7 +28,7 @@ def render(
         case "xlsx":
             return spreadsheet.xlsx_sheet(tables)
         case "sql":
-            from nameguess.formats.sql.comments import comments_sql
+            from nameguess.formats.sql.scripts import comments_sql
 
             text = comments_sql(tables, dialect, min_confidence)
         case "views":

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import uuid
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
@@ -29,7 +29,7 @@ def serving(start):
         try:
             server = stack.enter_context(start())
         except FileNotFoundError as error:
-            missing(f"{error}: install the postgresql and mariadb-server packages")
+            missing(f"{error}: see Testing in docs/databases.md")
         yield server
 
 
@@ -39,8 +39,19 @@ def postgres_server():
 
 
 @pytest.fixture(scope="package")
-def mysql_server():
+def mariadb_server():
     yield from serving(servers.mariadb)
+
+
+@pytest.fixture(scope="package")
+def mysql_server():
+    yield from serving(servers.mysql)
+
+
+def output_of(command, script):
+    environment = {**os.environ, "PGPASSWORD": servers.PASSWORD, "MYSQL_PWD": servers.PASSWORD}
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "env": environment}
+    return subprocess.run(command, input=script.encode(), check=False, **options).stdout.decode()
 
 
 class Database:
@@ -69,6 +80,18 @@ class Served(Database):
 
     def run(self, script):
         return self.server.run(self.name, script)
+
+    def run_on(self, script):
+        """Run a script to its end, whatever fails, and return all that the client prints."""
+        go_on = ["--force"] if self.dialect == "mysql" else []
+        return output_of([*self.server.client, *go_on, self.name], script)
+
+    @contextmanager
+    def session(self):
+        """Another connection, as a function that runs one statement."""
+        url = self.url.replace("://", "+pymysql://" if self.dialect == "mysql" else "+psycopg://")
+        with sa.create_engine(url, isolation_level="AUTOCOMMIT", poolclass=sa.NullPool).connect() as connection:
+            yield connection.exec_driver_sql
 
     def hang_up(self):
         """End every other session, as a server that restarts does."""
@@ -104,6 +127,9 @@ class Duck(Database):
         assert done.returncode == 0, done.stderr
         return done.stdout.decode()
 
+    def run_on(self, script):
+        return output_of([self.client, "-list", "-noheader", self.url], script)
+
     def dump(self):
         return self.dump_without_comments() + self.run(
             "SELECT schema_name, table_name, column_name, comment FROM duckdb_columns()"
@@ -115,8 +141,11 @@ class Duck(Database):
         return self.run("SELECT sql FROM sqlite_master ORDER BY ALL;")
 
 
-def filled(database):
-    database.run((SAMPLES / f"{database.dialect}.sql").read_text("utf-8"))
+def filled(database, edits=()):
+    database.script = (SAMPLES / f"{database.dialect}.sql").read_text("utf-8")
+    for pattern, text in edits:
+        database.script = re.sub(pattern, text, database.script)
+    database.run(database.script)
     return database
 
 
@@ -126,8 +155,26 @@ def postgres(postgres_server):
 
 
 @pytest.fixture
+def mariadb(mariadb_server):
+    return filled(Served(mariadb_server, "mysql"))
+
+
+@pytest.fixture
 def mysql(mysql_server):
-    return filled(Served(mysql_server, "mysql"))
+    """The sample, without what only MariaDB has."""
+    rows = "(WITH RECURSIVE s(seq) AS (SELECT 1 UNION ALL SELECT seq + 1 FROM s WHERE seq < 50) SELECT * FROM s) s"
+    edits = [(r"(?s)CREATE TABLE hist .*?;", ""), (" COMPRESSED", ""), ("seq_1_to_50", rows)]
+    return filled(Served(mysql_server, "mysql"), edits)
+
+
+@pytest.fixture(params=["mariadb", "mysql"])
+def either_mysql(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(params=["postgres", "mariadb", "mysql"])
+def served(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture
@@ -135,7 +182,7 @@ def duck(tmp_path):
     return filled(Duck(tmp_path / "sales.duckdb"))
 
 
-@pytest.fixture(params=["postgres", "mysql", "duck"])
+@pytest.fixture(params=["postgres", "mariadb", "mysql", "duck"])
 def database(request):
     """The same shop, with awkward names, in each kind of database."""
     return request.getfixturevalue(request.param)
@@ -147,7 +194,7 @@ def before_statement():
     planned = {}
 
     def listen(connection, cursor, statement, *rest):
-        for pattern in [pattern for pattern in planned if re.match(pattern, statement)]:
+        for pattern in [pattern for pattern in planned if re.match(pattern, statement.lstrip())]:
             planned.pop(pattern)()
 
     sa.event.listen(sa.Engine, "before_cursor_execute", listen)

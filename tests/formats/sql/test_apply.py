@@ -11,6 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 from benchmarks.servers import PASSWORD
+from nameguess import undo
 from nameguess.cli import main
 from nameguess.errors import NameguessError
 from nameguess.expansion.apply import apply
@@ -40,7 +41,9 @@ def test_round_trip(database, sheet):
 
     applied = apply(database.url, review, write=True)
     comments = database.comments()
-    assert applied.changes == planned.changes
+    refused = [change for change, reason in applied.left if reason == Skip.COPY]
+    assert applied.changes == [change for change in planned.changes if change not in refused]
+    assert {change.column.name for change in refused} <= {"tpl_qty"}
     assert len(applied.changes) > 15
     assert all(comments[change.location] == change.comment for change in applied.changes)
     assert comments[database.schema, "cust", "cust_nm"].startswith(f"cust_nm {HOSTILE[:-1]}")
@@ -59,11 +62,12 @@ def test_round_trip(database, sheet):
     assert database.dump() == before
 
 
-def test_mysql_keeps_what_a_dump_cannot_show(mysql, sheet):
+def test_mysql_keeps_what_a_dump_cannot_show(either_mysql, sheet):
+    mysql = either_mysql
     applied = apply(mysql.url, sheet(mysql.read(tables=["attrs"]).values(), str.upper), write=True)
-    assert {"seq_no", "upd_ts", "dbl_qty", "hid_flg", "doc", "big_txt"} <= {c.column.name for c in applied.changes}
+    assert {"seq_no", "upd_ts", "dbl_qty", "hid_flg", "doc", "big_txt"} <= {c.location[-1] for c in applied.changes}
     assert mysql.read()["attrs"].columns[9].comment == "Hidden, and documented"
-    rows = mysql.run("INSERT INTO attrs () VALUES (); SELECT seq_no + 0, hex(raw_cd), icon, face FROM attrs")
+    rows = mysql.run("INSERT IGNORE INTO attrs () VALUES (); SELECT seq_no + 0, hex(raw_cd), icon, face FROM attrs")
     assert rows.split() == ["0", "FF00", "😀", "😀", "1", "FF00", "😀", "NULL"]
 
 
@@ -91,26 +95,31 @@ def test_guesses_give_way_to_reviews_and_reviews_to_corrections(database, sheet)
     assert cust_comments(database)[0] == "Guess [guessed]"
 
 
-def test_a_failure_rolls_everything_back(postgres, sheet):
-    postgres.run(f"CREATE ROLE clerk LOGIN PASSWORD '{PASSWORD}'; ALTER TABLE cust OWNER TO clerk")
-    postgres.run("GRANT USAGE ON SCHEMA public TO clerk")
-    before, review = postgres.dump(), sheet(postgres.read(tables=["cust", "ord"]).values(), str.upper)
-    with pytest.raises(NameguessError, match=r"must be owner of \w+ ord; nothing was changed"):
-        apply(postgres.server.url(postgres.name, "clerk"), review, write=True)
-    assert postgres.dump() == before
-    assert not list(Path("nameguess-undo").iterdir())
+def test_a_user_writes_to_the_tables_that_they_may_and_the_rest_are_named(served, sheet):
+    if served.dialect == "postgres":
+        served.run(f"CREATE ROLE clerk LOGIN PASSWORD '{PASSWORD}'; ALTER TABLE ord OWNER TO clerk")
+        served.run("GRANT USAGE ON SCHEMA public TO clerk")
+    else:
+        user = "clerk@'127.0.0.1'"
+        served.run(f"CREATE USER {user} IDENTIFIED BY '{PASSWORD}'")
+        served.run(f"GRANT SELECT, LOCK TABLES ON * TO {user}; GRANT ALTER ON ord TO {user}")
+    before, review, errors = served.dump(), sheet(served.read(tables=["cust", "ord"]).values(), str.upper), []
+    clerk = served.server.url(served.name, "clerk")
+    applied = apply(clerk, review, write=True, tables=["cust", "ord"], on_error=errors.append)
+    assert [f"cannot comment on {served.schema}.cust: " in str(error) for error in errors] == [True]
+    assert served.comments()[served.schema, "ord", "ord_qty"] == "ORD_QTY"
+    assert {comment["location"][1] for comment in json.loads(applied.record.read_bytes())["comments"]} == {"ord"}
+    undo(served.url, write=True)  # as another user
+    assert served.dump() == before
 
 
-def test_without_transactions_a_failure_records_what_was_written(mysql, sheet):
-    user = "clerk@'127.0.0.1'"
-    mysql.run(f"GRANT SELECT ON * TO {user} IDENTIFIED BY '{PASSWORD}'; GRANT ALTER ON cust TO {user}")
-    before, review = mysql.dump(), sheet(mysql.read(tables=["cust", "ord"]).values(), str.upper)
-    with pytest.raises(NameguessError, match="4 comments are written"):
-        apply(mysql.server.url(mysql.name, "clerk"), review, write=True, tables=["cust", "ord"])
-    (record,) = Path("nameguess-undo").glob("*.json")
-    assert {comment["location"][1] for comment in json.loads(record.read_bytes())["comments"]} == {"cust"}
-    mysql.run(record.with_suffix(".sql").read_text("utf-8"))
-    assert mysql.dump() == before
+def test_a_sheet_brings_comments_for_its_tables_too(duck, sheet):
+    duck.run("CREATE TABLE cust_addr (zip_cd int); CREATE TABLE acct_bal (amt int); CREATE TABLE people (nm int);")
+    apply(
+        duck.url, sheet(duck.read(tables=["cust_addr", "people"]).values(), str.upper), write=True, min_confidence=0.01
+    )
+    comments = [duck.comments()["main", table, ""] for table in ("cust_addr", "acct_bal", "people")]
+    assert comments == ["Customer Address [guessed]", "", ""]
 
 
 def test_nothing_is_written_if_the_undo_script_cannot_be(duck, sheet):
@@ -129,11 +138,11 @@ def test_a_sheet_from_elsewhere_is_matched_only_where_it_is_clear(duck, sheet):
         Table.from_rows("ship", ["ship_dt"], namespace=("dump.sql", "sales")),
     ]
     applied = apply(duck.url, sheet(tables, str.title))
-    assert [change.location for change in applied.changes] == [
+    assert [change.location for change in applied.changes if change.column] == [
         ("main", "cust", "cust_nm"),
         ("sales", "ship", "ship_dt"),
     ]
-    assert applied.skipped == {Skip.UNMATCHED: 3}
+    assert applied.skipped[Skip.UNMATCHED] == 3
     with pytest.raises(NameguessError, match="none of its columns"):
         apply(duck.url, sheet(tables[1:3], str.title))
 
@@ -149,12 +158,22 @@ def test_the_command_expands_plans_writes_and_then_rests(postgres):
     assert postgres.dump() == before
 
     written = CliRunner().invoke(main, [*command, "--write"], catch_exceptions=False)
-    assert (written.exit_code, written.stdout) == (0, plan.stdout)
+    assert (written.exit_code, written.stdout) == (0, "")
+    assert f"Wrote {len(plan.stdout.splitlines())} comments in " in written.stderr
     assert "Customer ID [guessed]" in postgres.comments().values()
 
     again = CliRunner().invoke(main, [*command, "--write"], catch_exceptions=False)
     assert (again.stdout, again.stderr.splitlines()[-1]) == ("", "Nothing to write.")
     assert PASSWORD not in plan.output + written.output + again.output
+
+    shown = CliRunner().invoke(main, ["undo", postgres.url], catch_exceptions=False)
+    assert "public.ord.ord_qty: (removed)  (was: Units Ordered)\n" in shown.stdout
+    assert postgres.dump() != before
+    undone = CliRunner().invoke(main, ["undo", postgres.url, "--write"], catch_exceptions=False)
+    assert f"Put back {len(plan.stdout.splitlines())} comments in " in undone.stderr
+    assert postgres.dump() == before
+    nothing = CliRunner().invoke(main, ["undo", postgres.url, "--write"])
+    assert (nothing.exit_code, "holds no record" in nothing.stderr, PASSWORD in nothing.stderr) == (1, True, False)
 
 
 def test_sqlite_is_pointed_to_views():
@@ -179,20 +198,19 @@ def press_ctrl_c():
     raise KeyboardInterrupt
 
 
-@pytest.mark.parametrize("server", ["postgres", "mysql"])
 @pytest.mark.parametrize("ctrl_c", [True, False])
-def test_a_write_that_is_cut_off_is_mended_by_running_again(request, sheet, before_statement, server, ctrl_c):
-    database = request.getfixturevalue(server)
+def test_a_write_that_is_cut_off_is_mended_by_running_again(served, sheet, before_statement, ctrl_c):
+    database = served
     before, review = database.dump(), sheet(database.read(tables=["cust", "ord"]).values(), str.upper)
     before_statement(r"(COMMENT ON|ALTER TABLE) .*\bord\b", press_ctrl_c if ctrl_c else database.hang_up)
     with pytest.raises(KeyboardInterrupt if ctrl_c else NameguessError, match=None if ctrl_c else "run again"):
         apply(database.url, review, write=True)
-    assert (database.dump() == before) == (server == "postgres")
+    assert cust_comments(database)[0] == "CUST_ID"
 
     assert "ord" in {change.table.name for change in apply(database.url, review, write=True).changes}
     assert apply(database.url, review).changes == []
-    for undo in sorted(Path("nameguess-undo").glob("*.sql"), reverse=True):
-        database.run(undo.read_text("utf-8"))
+    for script in sorted(Path("nameguess-undo").glob("*.sql"), reverse=True):
+        database.run(script.read_text("utf-8"))
     assert database.dump() == before
 
 
@@ -212,4 +230,4 @@ def test_a_closed_pipe_still_names_the_undo_script(duck, sheet):
     line = ["from nameguess.cli import main; main()", "apply", duck.url, sheet(duck.read().values(), str.upper)]
     with subprocess.Popen([sys.executable, "-c", *line, "--write"], stdout=PIPE, stderr=PIPE, text=True) as process:
         process.stdout.close()
-        assert process.stderr.read().endswith(f"To undo, run {next(Path('nameguess-undo').glob('*.sql'))}\n")
+        assert process.stderr.read().endswith(f"or the script {next(Path('nameguess-undo').glob('*.sql'))}\n")

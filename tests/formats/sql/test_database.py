@@ -9,14 +9,17 @@ from threading import Timer
 
 import duckdb
 import pytest
+from click.testing import CliRunner
 
 from benchmarks.servers import PASSWORD
+from nameguess.cli import main
 from nameguess.errors import NameguessError
 from nameguess.formats.readers import ReadOptions, read_tables
 from nameguess.formats.sql import sampling
 from nameguess.formats.sql.connection import Address
 from nameguess.formats.sql.database import connect, read_database
 from nameguess.formats.sql.urls import redact
+from nameguess.schema.table import Key
 
 ODD = ["select", "Mixed Case", "mixed case_", "a.b", 'say "hi"', "it's", "pct%s :x", "back`tick\\", "客户"]
 ENDLESS = "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT max(n) AS n FROM r"
@@ -26,7 +29,7 @@ def test_names_types_comments_keys_and_samples(database):
     tables = database.read()
     cust = tables["cust"]
     assert (cust.namespace, cust.dialect, cust.comment) == ((database.schema,), database.dialect, "People who buy")
-    assert cust.columns[1].type.lower().startswith("varchar")
+    assert cust.columns[1].type.lower().startswith(("varchar", "character varying"))
     assert cust.columns[2].comment == "What they owe; it's in euros"
     assert [row[:4] for row in cust.rows] == [("1", "O'Hara; Ltd", "12.50", ""), ("2", "Zoë \\", "", "")]
     assert cust.columns[4].values[1] == "x" * 60
@@ -50,29 +53,78 @@ def test_schemas_never_mix(postgres):
     assert list(postgres.read(schemas=["h*"])) == ["orders"]
 
 
-def test_a_view_with_side_effects_has_none(postgres):
-    postgres.run("CREATE VIEW next_v AS SELECT nextval('cust_cust_id_seq') AS nxt_id")
-    errors = []
-    assert postgres.read(errors.append)["next_v"].names == ["nxt_id"]
-    assert ["cannot sample public.next_v" in str(error) for error in errors] == [True]
-    assert postgres.run("SELECT last_value FROM cust_cust_id_seq").strip() == "2"
+def test_only_stored_tables_are_sampled(postgres):
+    postgres.run(
+        """CREATE EXTENSION file_fdw; CREATE SERVER files FOREIGN DATA WRAPPER file_fdw;
+        CREATE FOREIGN TABLE outside (evt_dt date) SERVER files OPTIONS (program 'echo 2019-01-01');
+        CREATE FOREIGN TABLE evt_2019 PARTITION OF evt FOR VALUES FROM ('2019-01-01') TO ('2020-01-01')
+            SERVER files OPTIONS (program 'echo 2019-01-01');
+        CREATE MATERIALIZED VIEW unfilled AS SELECT 1 AS n WITH NO DATA"""
+    )
+    assert postgres.run("SELECT * FROM evt").strip() == "2019-01-01"
+    tables = postgres.read()
+    assert (tables["outside"].kind, tables["outside"].names) == ("foreign table", ["evt_dt"])
+    assert {name for name, table in tables.items() if table.rows} == {"cust", "ord", "ord_mv"}
 
 
-def test_a_slow_view_is_timed_out_and_the_rest_go_on(database, monkeypatch):
+def test_no_view_is_run(database):
+    tables = database.read(tables=["cust*"])
+    assert (len(tables["cust"].rows), tables["cust_v"].rows) == (2, [])
+
+
+def as_reader(postgres):
+    postgres.run(f"DROP ROLE IF EXISTS reader; CREATE ROLE reader LOGIN PASSWORD '{PASSWORD}'")
+    postgres.run("GRANT USAGE ON SCHEMA public TO reader; GRANT SELECT ON ord TO reader")
+    postgres.url = postgres.server.url(postgres.name, "reader")
+
+
+@pytest.mark.parametrize(
+    ("policy", "cause"),
+    [("cust_nm::int > 0", "InvalidTextRepresentation 22P02"), ("pg_sleep(9) IS NULL", "it took too long")],
+)
+def test_a_sample_that_fails_is_named_without_its_cells(postgres, monkeypatch, policy, cause):
     monkeypatch.setattr(sampling, "SAMPLE_SECONDS", 0.5)
-    slow = "SELECT count(*) AS n FROM ord a, ord b, ord c, ord d, ord e, ord f, ord g"
-    database.run(f"CREATE VIEW a_slow AS {slow if database.dialect == 'mysql' else ENDLESS};")
+    as_reader(postgres)
+    postgres.run("GRANT SELECT ON cust TO reader; ALTER TABLE cust ENABLE ROW LEVEL SECURITY")
+    postgres.run(f"CREATE POLICY p ON cust USING ({policy})")
     errors = []
-    tables = database.read(errors.append, tables=["a_slow", "cust_v"])
-    assert (tables["a_slow"].names, tables["a_slow"].rows, len(tables["cust_v"].rows)) == (["n"], [], 2)
-    assert ["a_slow" in str(error) and "--no-sample" in str(error) for error in errors] == [True]
+    tables = postgres.read(errors.append, tables=["cust", "ord"])
+    assert (tables["cust"].names[0], tables["cust"].rows, len(tables["ord"].rows)) == ("cust_id", [], 10)
+    assert [f"cannot sample public.cust: {cause}; " in str(error) for error in errors] == [True]
+    assert "Hara" not in "".join(traceback.format_exception(errors[0]))
 
 
-def test_a_broken_view_is_reported(mysql):
-    mysql.run("CREATE TABLE t (x int); CREATE VIEW broken AS SELECT x FROM t; DROP TABLE t")
+def test_a_column_that_cannot_be_read_costs_only_its_own_sample(postgres):
+    as_reader(postgres)
+    postgres.run("GRANT SELECT (cust_id, acct_bal) ON cust TO reader")
+    assert postgres.read(tables=["cust"])["cust"].rows[0][:3] == ("1", "", "12.50")
+
+
+def test_a_vector_costs_no_sample(mysql):
+    mysql.run("CREATE TABLE doc (doc_id int, emb vector(2)); INSERT INTO doc VALUES (7, to_vector('[1, 2]'))")
+    assert mysql.read(tables=["doc"])["doc"].rows == [("7", "")]
+
+
+def test_a_locked_table_is_read_but_for_its_sample(served):
     errors = []
-    assert "cust_v" in mysql.read(errors.append)
-    assert [f"cannot read {mysql.name}.broken" in str(error) for error in errors] == [True]
+    with served.session() as other:
+        other("BEGIN; LOCK ord" if served.dialect == "postgres" else "LOCK TABLES ord WRITE")
+        tables = served.read(errors.append)
+    assert (tables["ord"].names, len(tables["cust"].rows)) == (["ord_id", "cust_id", "ord_qty"], 2)
+    assert f"cannot sample {served.schema}.ord: another session has locked it" in str(errors[-1])
+
+
+def test_postgres_keys(postgres):
+    order = postgres.read(tables=["ord"])["ord"]
+    assert order.keys == (Key("primary", ("ord_id",)), Key("foreign", ("cust_id",), ("public", "cust"), ("cust_id",)))
+    assert [column.not_null for column in order.columns] == [True, False, False]
+
+
+def test_a_broken_view_is_reported(either_mysql):
+    either_mysql.run("CREATE TABLE t (x int); CREATE VIEW broken AS SELECT x FROM t; DROP TABLE t")
+    errors = []
+    assert "cust_v" in either_mysql.read(errors.append)
+    assert ["cannot read shop.broken" in str(error) for error in errors] == [True]
 
 
 def test_duckdb_fields_and_an_untouched_file(duck):
@@ -90,8 +142,7 @@ def test_duckdb_fields_and_an_untouched_file(duck):
 
 
 @pytest.mark.parametrize("journal", ["delete", "wal"])
-def test_sqlite(tmp_path, monkeypatch, journal):
-    monkeypatch.setattr(sampling, "SAMPLE_SECONDS", 0.5)
+def test_sqlite(tmp_path, journal):
     path = tmp_path / "my #1 shop%20.db"
     with closing(sqlite3.connect(path)) as connection:
         connection.executescript(
@@ -106,7 +157,7 @@ def test_sqlite(tmp_path, monkeypatch, journal):
     cust, order, slow = read_tables(path, on_error=errors.append)
     assert (cust.names, cust.rows) == (["cust_id", 'it\'s "odd"', "untyped"], [("1", "a\ufffd", "")])
     assert (order.columns[0].references, slow.names) == ("cust", ["n"])
-    assert [str(error).split(": ")[1] for error in errors] == ["cannot read broken", "cannot sample slow"]
+    assert [str(error).split(": ")[1] for error in errors] == ["cannot read broken"]
     assert (path.read_bytes(), list(tmp_path.iterdir())) == (before, [path])
 
 
@@ -155,12 +206,32 @@ def test_no_failure_shows_the_password(request, server):
         ("mssql+pyodbc:///?odbc_connect=UID%3Dme%3BPWD%3Dx", "mssql+pyodbc:///?odbc_connect=***"),
         ("postgresql://me@corp:hush@db/shop", "postgresql://me@corp:***@db/shop"),
         ("postgresql://me:hush/shop", "postgresql://me:***/shop"),
+        ("me:hush@db/shop", "me:***@db/shop"),
+        ("me:/h@sh@db:5432/shop", "me:***@db:5432/shop"),
+        ("me:two words@db/shop", "me:***@db/shop"),
+        ("scott/hush@orcl", "scott/***@orcl"),
+        ('scott/"two words"@//db:1521/orcl', "scott/***@//db:1521/orcl"),
+        ("jdbc:oracle:thin:scott/hush@db:1521:orcl", "jdbc:***@db:1521:orcl"),
+        ("/data/cust@2024.csv: ask me@example.com", "/data/cust@2024.csv: ask me@example.com"),
         ("postgresql://[::1]:5432/shop", "postgresql://[::1]:5432/shop"),
         ("postgresql://me@db:5432/shop", "postgresql://me@db:5432/shop"),
     ],
 )
 def test_redact(url, shown):
     assert redact(url) == redact(shown) == shown
+
+
+@pytest.mark.parametrize("command", ["expand", "apply", "undo"])
+@pytest.mark.parametrize("login", ["me:hush@db/shop", "scott/hush@orcl"])
+def test_a_login_without_a_scheme_is_not_echoed(command, login):
+    result = CliRunner().invoke(main, [command, login])
+    assert (result.exit_code, "***@" in result.output, "hush" in result.output) == (1, True, False)
+
+
+def test_a_path_is_not_taken_for_a_login(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("exports").mkdir()
+    assert redact("exports/cust@2024.csv: it is empty") == "exports/cust@2024.csv: it is empty"
 
 
 def test_redact_finds_a_password_that_a_driver_repeats():
@@ -180,8 +251,8 @@ def test_a_missing_driver_names_its_extra(monkeypatch, postgres_server, scheme, 
 @pytest.mark.parametrize(
     ("server", "statement"),
     [
-        ("postgres", "SELECT pg_catalog.pg_class.relname"),
-        ("postgres", "SELECT pg_catalog.pg_attribute.attname"),
+        ("postgres", "SELECT c.oid"),
+        ("postgres", "SELECT attrelid"),
         ("postgres", "SELECT left"),
         ("mysql", "SHOW FULL TABLES"),
         ("mysql", "SHOW CREATE TABLE"),

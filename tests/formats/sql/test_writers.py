@@ -1,3 +1,4 @@
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -10,8 +11,8 @@ from hypothesis import strategies as st
 from nameguess.errors import NameguessError
 from nameguess.formats.ddl.statements import statements
 from nameguess.formats.readers import ReadOptions, read_tables
-from nameguess.formats.sql.comments import comments_sql
 from nameguess.formats.sql.dialects import DIALECTS
+from nameguess.formats.sql.scripts import comments_sql
 from nameguess.formats.sql.views import views_sql
 from nameguess.schema.table import Table
 
@@ -38,9 +39,10 @@ def test_comments_run_in_the_databases_own_client(database, labelled):
     assert database.dump_without_comments() == before
 
 
-def test_comments_from_the_schemas_own_ddl_keep_every_definition(database, labelled):
+def test_comments_from_the_schemas_own_ddl_keep_every_definition(database, labelled, tmp_path):
     before = database.dump_without_comments()
-    database.run(comments_sql(labelled(read_tables(SAMPLES / f"{database.dialect}.sql"), str.upper, source="glossary")))
+    (tmp_path / "schema.sql").write_text(database.script, "utf-8")
+    database.run(comments_sql(labelled(read_tables(tmp_path / "schema.sql"), str.upper, source="glossary")))
     assert database.read()["cust"].columns[0].comment == "CUST_ID"
     assert database.dump_without_comments() == before
 
@@ -49,7 +51,10 @@ def test_comments_from_the_schemas_own_ddl_keep_every_definition(database, label
 def test_comments_for_other_dialects_are_read_back(tmp_path, labelled, dialect):
     sample, label = SAMPLES / f"{dialect}.sql", "It's \\ R&D"
     script = comments_sql(labelled(read_tables(sample), lambda name: label, source="glossary"))
-    (tmp_path / "both.sql").write_text(sample.read_text("utf-8") + script, "utf-8")
+    guarded = {"oracle": r"EXECUTE IMMEDIATE '(.*)';", "tsql": r"(EXEC .*)"}.get(dialect, r"THEN ([^;]*);")
+    bare = [sql.replace("''", "'") if dialect == "oracle" else sql for sql in re.findall(guarded, script)]
+    assert len(bare) == script.count("Skipped ")
+    (tmp_path / "both.sql").write_text(sample.read_text("utf-8") + DIALECTS[dialect].script(bare), "utf-8")
     cust, order, view = read_tables(tmp_path / "both.sql", ReadOptions(dialect=dialect))
     assert [column.comment for column in cust.columns] == [label, label, "What they owe; it's in euros"]
     assert {order.comment, order.columns[0].comment, view.comment, view.columns[1].comment} == {label}
@@ -80,7 +85,8 @@ def test_views_have_unique_aliases_within_the_limit(database, labelled, label):
     odd = views['Odd.Table "1"_readable'.lower() if database.dialect == "postgres" else 'Odd.Table "1"_readable']
     assert len(set(odd.names)) == 9
     assert all(DIALECTS[database.dialect].quote(name) in script for name in odd.names)
-    assert views["cust_readable"].columns[1].values == tables["cust"].columns[1].values
+    alias = DIALECTS[database.dialect].quote(views["cust_readable"].names[1])
+    assert "O'Hara; Ltd" in database.run(f"SELECT {alias} FROM cust_readable;")
 
 
 def test_a_column_that_keeps_its_name_keeps_it(tmp_path, labelled):
