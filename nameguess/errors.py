@@ -8,6 +8,10 @@ class NameguessError(Exception):
     """A problem that the user can mend. Its message is one line: what, why and, if known, the fix."""
 
 
+class MissingExtraError(NameguessError):
+    """An optional dependency is not installed."""
+
+
 ErrorHandler = Callable[[NameguessError], None]
 """Told about each input that cannot be read. If it returns, the other inputs are still done."""
 
@@ -28,7 +32,7 @@ def needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise NameguessError(
+        raise MissingExtraError(
             f"this needs the '{extra}' extra ({error.name} is missing): "
             f'run pip install ".[{extra}]" in a clone of nameguess'
         ) from error

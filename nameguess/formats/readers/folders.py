@@ -16,9 +16,11 @@ _NOT_DATA = re.compile(
     r"|(readme|licen[cs]e|changelog|notice)([.](md|txt|rst))?"
     r"|thumbs[.]db|desktop[.]ini|__macosx|__pycache__"
     r"|_success|_(common_)?metadata|_delta_log|_(started|committed)_\d+"  # Spark's markers
-    r"|.*[.](wal|(db|sqlite3?)-(wal|shm|journal))",
+    r"|.*[.](sas7bcat|sas7bndx|wal|(db|sqlite3?)-(wal|shm|journal))",
     re.IGNORECASE,
 )
+_BESIDE_DBASE = re.compile(r"(?i)(.+?)[.](sh[px]|shp[.]xml|prj|cpg|sb[nx]|qix|qpj|qmd|dbt|fpt|[cmn]dx)")
+"""The other parts of a shapefile, and dBase's memos and indexes."""
 
 
 def is_dbt_project(path: Path) -> bool:
@@ -42,6 +44,11 @@ def project_of_part(path: Path) -> Path | None:
     return None
 
 
+def sibling(path: Path, suffix: str) -> Path | None:
+    """Another file of the same shapefile."""
+    return next((other for other in map(path.with_suffix, (suffix, suffix.upper())) if os.path.isfile(other)), None)  # noqa: PTH113
+
+
 def walk(path: Path, on_error: ErrorHandler, visited: set[str] | None = None) -> Iterator[Path]:
     """The files and dbt projects at or under `path`, in order of name. Links are followed, each folder once."""
     if not os.path.isdir(path) or is_dbt_project(path):  # noqa: PTH112
@@ -57,7 +64,8 @@ def walk(path: Path, on_error: ErrorHandler, visited: set[str] | None = None) ->
         on_error(NameguessError(f"{path}: {first_line(error)}"))
         return
     for child in children:
-        if _NOT_DATA.fullmatch(child.name):
+        beside = _BESIDE_DBASE.fullmatch(child.name)
+        if _NOT_DATA.fullmatch(child.name) or (beside and sibling(path / f"{beside[1]}.dbf", ".dbf")):
             continue
         if os.path.exists(child) and not (child.is_file() or child.is_dir()):  # noqa: PTH110 (it never raises)
             on_error(NameguessError(f"{child}: a pipe, socket or device is read only when it is named itself"))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from nameguess.errors import ErrorHandler
+from nameguess.formats.readers.dbase import read_dbase
 from nameguess.formats.readers.delimited import read_delimited
 from nameguess.formats.readers.folders import YAML_SUFFIXES
 from nameguess.formats.readers.options import ReadOptions
@@ -22,6 +23,9 @@ FORMATS = {
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], "json"),
     **dict.fromkeys([".parquet", ".pq"], "parquet"),
     **dict.fromkeys([".xlsx", ".xlsm"], "xlsx"),
+    ".xls": "xls",
+    **dict.fromkeys([".sas7bdat", ".xpt", ".dta", ".sav", ".zsav", ".por"], "data set"),
+    **dict.fromkeys([".dbf", ".shp"], "dbase"),
     **dict.fromkeys([".db", ".sqlite", ".sqlite3", ".duckdb"], "database"),
     **dict.fromkeys([".sql", ".ddl"], "ddl"),
     **dict.fromkeys(YAML_SUFFIXES, "dbt"),
@@ -33,8 +37,9 @@ _START, _PIPE_START = 16, 4096
 _SQL = re.compile(
     rb"""(?ix) (?:(?:\#|rem\b|prompt\b).*\n\s*+)*  # the remarks of BigQuery, MySQL and SQL*Plus
     (?: --+[\s\w] | /\* | use\ \[ | set\ \w+\ (?:on|off)\b
-      | (?:create|drop)\s+(?:\w+\s+){0,4}(?:table|view|schema|database|type|sequence|extension)\s
-      | (?:begin(?:\ transaction)? | (?:use|pragma)\ [^\s,;]+ | set\ \w+\s*(?:=|to\s)[^;\n]*);\s )"""
+      | (?:create|drop|replace)\s+(?:\w+\s+){0,4}(?:table|view|schema|database|type|sequence|extension)\s
+      | \.logon\s | \\(?:c|connect|set|echo|restrict)\s | connect\ to\s | :setvar\s | \{[%\#]
+      | (?:begin(?:\ transaction)? | (?:use|pragma|database)\ [^\s,;]+ | set\ [\w.]+\s*(?:=|to\s)[^;\n]*);\s )"""
 )
 """How scripts start, and headers such as `create date,use case` do not."""
 
@@ -51,7 +56,7 @@ def read_file(path: Path, options: ReadOptions, on_error: ErrorHandler) -> tuple
         start = stream.read(_START)
         kind = _format_by_content(start, path) or format_of(path)
         if kind is None:
-            raise UnreadableError("unknown kind of file: give CSV, TSV, Parquet, xlsx, JSON Lines, SQL or a database")
+            raise UnreadableError("unknown kind of file: nameguess expand --help lists those that are read")
         if kind in ("csv", "tsv", "json"):
             return kind, _read_text(name, kind, stream, start, options)
     if path.suffix.lower() == ".gz":
@@ -94,11 +99,15 @@ def _format_by_content(start: bytes, path: Path | None = None) -> str | None:
         raise UnreadableError("this is a pg_dump archive: pg_restore --schema-only -f - prints its SQL")
     if start.startswith(b"PAR1\x15"):
         return "parquet"
-    if path is None or format_of(path) or path.suffix.lower() == ".xls":  # other programs use these containers too
+    if path is None or format_of(path):  # other programs use these containers too
         if start.startswith(b"PK\3\4"):
             return "xlsx"
         if start.startswith(b"\xd0\xcf\x11\xe0"):
-            raise UnreadableError("this is an old or password-protected Excel file: save it as a plain .xlsx")
+            return "xls"
+    if path and path.suffix.lower() == ".xls":  # what many programs export for Excel is text
+        if start.lstrip(b"\xef\xbb\xbf \r\n").startswith((b"<", b"MIME-")):
+            raise UnreadableError("this is a web page or XML, and no workbook: open it in Excel, and save it as .xlsx")
+        return "xls" if re.match(rb"\t[\0-\x08]", start) else "tsv"  # Excel 4 and older have no container
     return None
 
 
@@ -119,6 +128,16 @@ def _read_by_path(name: str, kind: str, path: Path, options: ReadOptions, on_err
             from nameguess.formats.readers.workbook import read_sheets
 
             return sheet_tables(name, path, read_sheets(path, whole=False), options, on_error)
+        case "xls":
+            from nameguess.formats.readers.xls import read_old_sheets
+
+            return sheet_tables(name, path, read_old_sheets(path, options.encoding), options, on_error)
+        case "data set":
+            from nameguess.formats.readers.data_sets import read_data_set
+
+            return [read_data_set(name, path, options)]
+        case "dbase":
+            return read_dbase(name, path, options.encoding)
         case "dbt":
             from nameguess.formats.dbt.reader import read_project
 

@@ -1,5 +1,6 @@
 """Which sheets of a workbook hold tables."""
 
+import datetime
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -41,3 +42,19 @@ def _is_cover(title: str, rows: Sequence[Row]) -> bool:
     if lines and _COVER_TITLE.fullmatch(title.strip()):
         return not re.fullmatch(r"\w+_\w+|[a-z]\w*", lines[0][0], re.ASCII)  # unless it is written as column names are
     return all(len(text.split()) > 2 for (text,) in lines)
+
+
+def shown(cell: object) -> str:
+    """A cell's value as text."""
+    match cell:
+        case None:
+            return ""
+        case str():
+            return cell.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        case bool():
+            return str(cell).upper()
+        case float():
+            return f"{cell:.15g}"
+        case datetime.datetime():
+            return str(cell).removesuffix(" 00:00:00")
+    return str(cell)

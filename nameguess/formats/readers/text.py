@@ -14,7 +14,7 @@ from typing import IO
 
 import chardet
 
-from nameguess.errors import NameguessError, first_line
+from nameguess.errors import MissingExtraError, NameguessError, first_line
 from nameguess.formats.sql.urls import redact
 from nameguess.formats.writers.listing import harmless
 from nameguess.schema.table import Table
@@ -44,7 +44,7 @@ def naming_errors(name: object) -> Iterator[None]:
     outer = _input.set(name)
     try:
         yield
-    except (UnreadableError, OSError, EOFError, zlib.error) as error:
+    except (UnreadableError, MissingExtraError, OSError, EOFError, zlib.error) as error:
         raise NameguessError(f"{redact(str(name))}: {first_line(error)}") from error
     finally:
         _input.reset(outer)

@@ -1,6 +1,5 @@
 """Excel workbooks. openpyxl parses them, but is kept from reading more than the rows that are asked for."""
 
-import datetime
 import io
 import warnings
 from collections.abc import Iterator
@@ -19,6 +18,7 @@ from openpyxl.xml.constants import MAX_ROW, SHARED_STRINGS, SHEET_MAIN_NS
 from nameguess.errors import first_line
 from nameguess.formats.readers.grid import GRID_ROWS
 from nameguess.formats.readers.header import HEAD_ROWS
+from nameguess.formats.readers.sheets import shown
 from nameguess.formats.readers.text import UnreadableError
 
 UNPACKED_BYTES = 256 << 20
@@ -82,18 +82,7 @@ def _check_unpacked(size: int) -> None:
 
 
 def _text(cell: object) -> str:
-    match cell:
-        case None:
-            return ""
-        case str():
-            return str(unescape(cell)).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        case bool():
-            return str(cell).upper()
-        case float():
-            return f"{cell:.15g}"
-        case datetime.datetime():
-            return str(cell).removesuffix(" 00:00:00")
-    return str(cell)
+    return shown(unescape(cell) if isinstance(cell, str) else cell)
 
 
 class _Reader(ExcelReader):

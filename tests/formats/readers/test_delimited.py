@@ -124,7 +124,7 @@ def test_gzip(read):
         (bytes(range(256)) * 9, "not a text file"),
         (b'a,"b\n1,2\n', "line 1: a quote is not closed"),
         ((b"a" * 99 + b",") * (HEAD_BYTES // 99), "no header ends within 4 MB"),
-        (b"\xd0\xcf\x11\xe0" + bytes(99), "old or password-protected"),
+        (b"\xd0\xcf\x11\xe0" + bytes(99), "not a whole Excel workbook, or it is password-protected"),
     ],
     ids=range(6),
 )
