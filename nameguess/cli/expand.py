@@ -13,7 +13,7 @@ from nameguess.cli.printing import tell
 from nameguess.cli.problems import Problems
 from nameguess.errors import NameguessError
 from nameguess.expansion.engine import EngineOptions
-from nameguess.formats.writers import FORMATS, SELECTIVE_FORMATS
+from nameguess.formats.writers import FORMATS, SELECTIVE_FORMATS, threshold
 from nameguess.schema.expansion import SURE
 
 
@@ -31,7 +31,7 @@ from nameguess.schema.expansion import SURE
 @engine_options
 @click.option("--encoding", metavar="NAME", help="The encoding of text inputs.  [default: detected]")
 @click.option("--header", metavar="ROW", help="The row that holds the names, or rows such as 2-3.  [default: found]")
-@click.option("--dialect", metavar="NAME", help="The SQL dialect of .sql inputs, and of the formats sql and views.")
+@click.option("--dialect", metavar="NAME", help="The SQL dialect of .sql inputs, and of ddl, sql and views.")
 @click.option("--schema", "schemas", metavar="GLOB", multiple=True, help="Read only these schemas of a database.")
 @click.option("--table", "tables", metavar="GLOB", multiple=True, help="Read only these tables.")
 @click.option("--no-sample", is_flag=True, help="Use names alone, and no cell values.")
@@ -39,7 +39,7 @@ from nameguess.schema.expansion import SURE
     "--min-confidence",
     type=click.FloatRange(0, 1),
     metavar="P",
-    help=f"For sql, views and dbt: leave out unreviewed labels below this.  [default: {SURE}]",
+    help=f"For ddl, sql, views, dbt: leave out unreviewed labels below this.  [default: {SURE}; for markdown, 0]",
 )
 def command(
     sources: Sequence[str],
@@ -58,8 +58,8 @@ def command(
 ) -> None:
     """Give every column a readable label.
 
-    PATH is a CSV, TSV, Parquet, xlsx or JSON Lines file, a folder of them, a database URL, a SQLite or DuckDB file,
-    a .sql file of DDL, a dbt project, or - for standard input.
+    PATH is a CSV, TSV, Parquet, Excel, JSON Lines, SAS, Stata, SPSS or dBase file, a shapefile, a folder of them,
+    a database URL, a SQLite or DuckDB file, a .sql file of DDL, a dbt project, or - for standard input.
 
     \b
     Examples:
@@ -85,7 +85,7 @@ def command(
         raise click.UsageError(f"--min-confidence works with the formats {', '.join(SELECTIVE_FORMATS)}, not {format}")
     reading = ReadOptions(encoding, dialect, schemas, tables, sample=not no_sample, header=header)
     inputs = [Path("/dev/stdin" if given == "-" else given) for given in (*sources, *glossary) if not is_url(given)]
-    out = Output(format, path, inputs, dialect, SURE if min_confidence is None else min_confidence)
+    out = Output(format, path, inputs, dialect, threshold(format, min_confidence))
     out.check()
     entries = [entry for file in glossary for entry in read_glossary(file, encoding)]
 

@@ -37,7 +37,7 @@ class Guess:
 
 @dataclass(frozen=True, slots=True)
 class Expansion:
-    """The label of one column. These fields, in this order, are the `jsonl` format."""
+    """The label of one column. These fields, in this order, begin each line of the `jsonl` format."""
 
     table: str
     position: int

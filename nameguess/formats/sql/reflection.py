@@ -15,7 +15,7 @@ from nameguess.formats.ddl.create import create_table
 from nameguess.formats.ddl.tokens import Phrase
 from nameguess.formats.readers.options import ReadOptions
 from nameguess.formats.sql.alchemy import AlchemyConnection
-from nameguess.schema.table import Column, Table
+from nameguess.schema.table import Column, Key, Table
 
 BATCH = 500
 _SYSTEM_SCHEMAS = {
@@ -100,23 +100,42 @@ def _describe(connection: AlchemyConnection, tables: Sequence[Table]) -> Iterato
     schema = _reported(dialect, tables[0].namespace[0]) if tables[0].namespace else None
     names = [_reported(dialect, table.name) for table in tables]
     which: dict[str, Any] = {"schema": schema, "filter_names": names, "kind": ObjectKind.ANY}
-    columns, keys = inspector.get_multi_columns(**which), inspector.get_multi_foreign_keys(**which)
+    columns, keys = inspector.get_multi_columns(**which), _keys(connection, which)
     comments = inspector.get_multi_table_comment(**which) if dialect.supports_comments else {}
     for name, table in zip(names, tables, strict=True):
         if (schema, name) not in columns:
             raise LookupError("the database does not tell its columns")
-        targets = {c: key["referred_table"] for key in keys.get((schema, name), ()) for c in key["constrained_columns"]}
         own = (
             Column(
                 _stored(connection, column["name"]),
                 type=_type_name(column["type"], dialect),
                 comment=column.get("comment") or "",
-                references=targets.get(column["name"], ""),
+                not_null=not column["nullable"],
             )
             for column in columns[schema, name]
         )
         comment = comments[schema, name]["text"] if (schema, name) in comments else ""
-        yield replace(table, columns=tuple(own), comment=comment or "")
+        yield replace(table, columns=tuple(own), comment=comment or "").with_keys(keys[name])
+
+
+def _keys(connection: AlchemyConnection, which: dict[str, Any]) -> dict[str, list[Key]]:
+    inspector, keys = sa.inspect(connection.alchemy), {name: list[Key]() for name in which["filter_names"]}
+
+    def stored(names: Sequence[str | None]) -> tuple[str, ...]:
+        return tuple(_stored(connection, name) for name in names if name)
+
+    for (_, name), primary in inspector.get_multi_pk_constraint(**which).items():
+        keys[name] += [Key("primary", columns)] if (columns := stored(primary["constrained_columns"])) else []
+    with suppress(NotImplementedError):
+        for (_, name), uniques in inspector.get_multi_unique_constraints(**which).items():
+            keys[name] += (Key("unique", stored(key["column_names"])) for key in uniques)
+    for (_, name), foreigns in inspector.get_multi_foreign_keys(**which).items():
+        for key in foreigns:
+            target = stored([key["referred_schema"], key["referred_table"]])
+            keys[name].append(
+                Key("foreign", stored(key["constrained_columns"]), target, stored(key["referred_columns"]))
+            )
+    return keys
 
 
 def _describe_mysql(connection: AlchemyConnection, table: Table) -> Table:
@@ -136,7 +155,8 @@ def _describe_mysql(connection: AlchemyConnection, table: Table) -> Table:
     draft = create_table(Phrase.of(text, dialect), Catalog(dialect))
     if not draft:
         raise LookupError("the database does not tell its columns")
-    return replace(table, columns=draft.table().columns, comment=draft.comment)
+    made = draft.table()
+    return replace(table, columns=made.columns, comment=made.comment, keys=made.keys)
 
 
 def _stored(connection: AlchemyConnection, name: str) -> str:

@@ -5,24 +5,34 @@ from collections.abc import Sequence
 from nameguess.errors import NameguessError
 from nameguess.schema.expansion import SURE, ExpandedTable
 
-FORMATS = ("table", "jsonl", "csv", "xlsx", "markdown", "sql", "views", "dbt")
-SELECTIVE_FORMATS = ("sql", "views", "dbt")
+FORMATS = ("table", "jsonl", "csv", "xlsx", "markdown", "ddl", "sql", "views", "dbt")
+SELECTIVE_FORMATS = ("markdown", "ddl", "sql", "views", "dbt")
 """These leave out labels that are neither reviewed nor sure."""
 
 
+def threshold(format: str, given: float | None) -> float:
+    """The confidence that an unreviewed label needs. By default, Markdown shows all and marks the doubtful."""
+    return given if given is not None else 0 if format == "markdown" else SURE
+
+
 def render(
-    tables: Sequence[ExpandedTable], format: str, dialect: str | None = None, min_confidence: float = SURE
+    tables: Sequence[ExpandedTable], format: str, dialect: str | None = None, min_confidence: float | None = None
 ) -> bytes:
     """A whole file in any format but `dbt`, which is merged into files: see `schema.dbt.writer`."""
     from nameguess.formats.writers import listing, spreadsheet
 
+    min_confidence = threshold(format, min_confidence)
     match format:
         case "table":
             text = listing.aligned_table(tables)
         case "jsonl":
             text = listing.json_lines(tables)
         case "markdown":
-            text = listing.markdown(tables)
+            text = listing.markdown(tables, min_confidence)
+        case "ddl":
+            from nameguess.formats.writers.ddl import create_tables
+
+            text = create_tables(tables, dialect, min_confidence)
         case "csv":
             text = spreadsheet.csv_sheet(tables)
         case "xlsx":

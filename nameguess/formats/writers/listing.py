@@ -7,7 +7,8 @@ from dataclasses import fields
 
 from nameguess.formats.comments import written_by_people
 from nameguess.formats.selection import is_usable
-from nameguess.schema.expansion import ExpandedTable, Expansion
+from nameguess.formats.writers.facts import Facts, column_facts
+from nameguess.schema.expansion import SURE, ExpandedTable, Expansion
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _MARKUP = re.compile(r"[\\`*\[\]<|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
@@ -18,7 +19,8 @@ _PADDED_WIDTH = 48
 def json_lines(tables: Sequence[ExpandedTable]) -> str:
     names = [field.name for field in fields(Expansion)]
     encode = json.JSONEncoder(ensure_ascii=False).encode
-    text = "".join(encode({name: getattr(e, name) for name in names}) + "\n" for t in tables for e in t.columns)
+    pairs = (pair for t in tables for pair in zip(t.columns, column_facts(t.table), strict=True))
+    text = "".join(encode({name: getattr(e, name) for name in names} | facts._asdict()) + "\n" for e, facts in pairs)
     return re.sub("[\x7f-\x9f\u2028\u2029]", lambda c: f"\\u{ord(c[0]):04x}", text)  # some readers end lines there
 
 
@@ -26,8 +28,16 @@ def aligned_table(tables: Sequence[ExpandedTable]) -> str:
     return "\n".join(map(_aligned, tables))
 
 
-def markdown(tables: Sequence[ExpandedTable]) -> str:
-    return "\n".join(["# Data dictionary\n\nA label that ends in (?) is a doubtful guess.\n", *map(_section, tables)])
+def markdown(tables: Sequence[ExpandedTable], min_confidence: float = 0) -> str:
+    sections = (_section(table, min_confidence) for table in tables)
+    return "\n".join(["# Data dictionary\n\nA label that ends in (?) is a doubtful guess.\n", *sections])
+
+
+def shown_label(label: Expansion, min_confidence: float) -> str:
+    """Nothing under `min_confidence`, and a mark on what passes it without being sure."""
+    if not is_usable(label, min_confidence):
+        return ""
+    return label.label if is_usable(label) else f"{label.label} (?)"
 
 
 def harmless(text: str) -> str:
@@ -35,10 +45,11 @@ def harmless(text: str) -> str:
     return _CONTROL.sub(lambda c: c[0].encode("unicode_escape").decode(), text)
 
 
-def _title(expanded: ExpandedTable) -> str:
+def _title(expanded: ExpandedTable, min_confidence: float = 0) -> str:
     table, name = expanded.table, expanded.name
     title = ".".join([*table.namespace, table.name])
-    return f"{title} ({name.label})" if is_usable(name) and name.label.lower() != table.name.lower() else title
+    sure = is_usable(name, max(min_confidence, SURE))
+    return f"{title} ({name.label})" if sure and name.label.lower() != table.name.lower() else title
 
 
 def _aligned(expanded: ExpandedTable) -> str:
@@ -64,24 +75,30 @@ def _width(text: str) -> int:
     return cell_len(text)
 
 
-def _section(expanded: ExpandedTable) -> str:
-    table = expanded.table
+def _section(expanded: ExpandedTable, min_confidence: float) -> str:
+    table, facts = expanded.table, column_facts(expanded.table)
     shown = {
         "Column": table.names,
-        "Label": [e.label if is_usable(e) or not e.label else f"{e.label} (?)" for e in expanded.columns],
-        "Type": [column.type for column in table.columns],
-        "References": [column.references for column in table.columns],
+        "Label": [shown_label(e, min_confidence) for e in expanded.columns],
+        "Type": [own.type for own in facts],
+        "Constraints": [_constraints(own) for own in facts],
+        "References": [".".join(filter(None, (own.references, own.referenced_column))) for own in facts],
         "Comment": [
             column.comment if written_by_people(column.comment) and column.comment != e.label else ""
             for column, e in zip(table.columns, expanded.columns, strict=True)
         ],
     }
     columns = [[name, "---", *map(_plain, cells)] for name, cells in shown.items() if any(cells)]
-    lines = [f"## {_plain(_title(expanded)) or 'Columns'}", ""]
+    lines = [f"## {_plain(_title(expanded, min_confidence)) or 'Columns'}", ""]
     if written_by_people(table.comment) and table.comment != expanded.name.label:
         lines += [f"About: {_plain(table.comment)}", ""]
     rows = [f"| {' | '.join(row)} |" for row in zip(*columns, strict=True)]
     return "\n".join(lines + (rows or ["No columns are known."])) + "\n"
+
+
+def _constraints(facts: Facts) -> str:
+    words = {"unique": facts.unique, "not null": facts.not_null}
+    return "primary key" if facts.primary_key else ", ".join(word for word, holds in words.items() if holds)
 
 
 def _plain(text: str) -> str:

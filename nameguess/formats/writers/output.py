@@ -27,6 +27,7 @@ _EXTENSIONS = {
     ".csv": "csv",
     ".xlsx": "xlsx",
     ".sql": "sql",
+    ".ddl": "ddl",
 }
 
 
@@ -81,7 +82,7 @@ class Output:
             notes += self._write_dbt(tables)
         else:
             self.send(render(tables, self.format, self.dialect, self.min_confidence))
-        if self.format in SELECTIVE_FORMATS:
+        if self.format in SELECTIVE_FORMATS and (self.min_confidence or self.format != "markdown"):
             omitted = left_out((e for table in tables for e in table.columns), self.min_confidence)
             notes.append(left_out_note(omitted, self.min_confidence))
         return notes

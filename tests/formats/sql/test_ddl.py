@@ -31,9 +31,14 @@ def read(tmp_path):
     return tables
 
 
+def keys(table):
+    return frozenset(replace(key, target=key.target[-1:]) for key in table.keys)
+
+
 def facts(tables):
     return {
-        (t.name, t.kind, t.comment, *((c.name, c.comment, c.references) for c in t.columns)) for t in tables.values()
+        (t.name, t.kind, t.comment, *((c.name, c.comment, c.references, c.not_null) for c in t.columns), keys(t))
+        for t in tables.values()
     }
 
 

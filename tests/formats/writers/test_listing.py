@@ -14,7 +14,8 @@ def test_jsonl_has_one_line_for_each_column_as_written(labelled):
     assert json.loads(lines[0]) == {
         **{"table": "orders", "position": 0, "column": "cust_nm", "label": "Name", "confidence": 0.95},
         **{"alternatives": ["Other", "Else"], "source": "lexicon", "location": ["hr", "orders", "cust_nm"]},
-        "table_label": "",
+        **{"table_label": "", "type": "", "not_null": False, "primary_key": False, "unique": False},
+        **{"references": "", "referenced_column": ""},
     }
 
 
