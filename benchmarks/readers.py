@@ -14,6 +14,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from xlsxwriter import Workbook
@@ -90,6 +91,19 @@ def dump(folder: Path, tables: int) -> Job:
     return partial(read_tables, folder)
 
 
+def views(folder: Path, count: int) -> Job:
+    query = "SELECT t.*, sum(t.cust_amt_0) OVER () AS total FROM t0 t JOIN t1 u USING (cust_amt_1)"
+    (folder / "t.sql").write_text(
+        creation(0) + creation(1) + "".join(f"CREATE VIEW v{n} AS {query};\n" for n in range(count))
+    )
+    return partial(read_tables, folder)
+
+
+def stata_file(folder: Path, rows: int) -> Job:
+    pd.DataFrame({name: range(rows) for name in names()}).to_stata(folder / "t.dta")
+    return partial(read_tables, folder)
+
+
 def sqlite_file(folder: Path, tables: int) -> Job:
     with closing(sqlite3.connect(folder / "t.db")) as database:
         database.executescript(f"BEGIN; {''.join(map(creation, range(tables)))} COMMIT;")
@@ -131,12 +145,14 @@ CASES: list[tuple[str, int, Callable[[Path, int], Job]]] = [
     ("Read one Parquet table, columns", 1000, wide_parquet),
     ("Read one xlsx table, columns", 1000, workbook),
     ("Read a long xlsx file, rows", 10_000, lambda folder, rows: workbook(folder, rows=rows)),
+    ("Read a Stata file, rows", 100_000, stata_file),
     ("Read a dump with data, tables", 200, dump),
+    ("Read DDL, views", 200, views),
     ("Read a SQLite file, tables", 100, sqlite_file),
     ("Read a dbt project, models", 50, dbt_project),
     ("Read a glossary, entries", 10_000, glossary),
     ("Read an xlsx review sheet, rows", 1000, review_sheet),
-    *((f"Write `{format}`, columns", 2000, writing(format)) for format in ("jsonl", "xlsx", "sql", "views")),
+    *((f"Write `{format}`, columns", 2000, writing(format)) for format in ("jsonl", "xlsx", "ddl", "sql", "views")),
     ("Merge into a dbt project, columns", 1000, dbt_merge),
 ]
 

@@ -76,7 +76,8 @@ def _text(path: Path, encoding: str | None) -> tuple[str, str, bool]:
         encoding = "utf-8"
     elif not encoding:
         encoding, sure = encoding_of(data if data.isascii() else _REMARK.sub(b"", data))
-    return re.sub(r"\r\n?", "\n", data.decode(encoding, "replace").replace("\ufeff", "")), encoding, sure
+    text = re.sub(r"\x1b\[[\d;]*m", "", data.decode(encoding, "replace").replace("\ufeff", ""))  # a terminal's colours
+    return re.sub(r"\r\n?", "\n", text), encoding, sure
 
 
 class _Script:

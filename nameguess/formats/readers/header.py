@@ -95,12 +95,12 @@ def _has_row_names(header: Row, rows: Sequence[Row]) -> bool:
 
 
 def _under_wide_titles(rows: Sequence[Row]) -> int:
-    """The place of a header under lines of prose that their commas make as wide as the table, or wider."""
+    """The place of a header under lines of prose that their commas or cells make about as wide as the table, or wider."""
     for place, row in enumerate(rows[:-1]):
         below = rows[place + 1 : place + 1 + SAMPLE_ROWS]
         if filled(row) == max(map(extent, below)) > 1 and not count_values(row) and names_over_values(row, below):
-            titles, width = rows[:place], extent(row)
-            odd = all(extent(title) != width or _split_prose(title) for title in titles)
+            titles, width = rows[:place], filled(row)
+            odd = all(filled(title) != width or _split_prose(title) for title in titles)
             prose = any(len(cell.split()) > 2 or ":" in cell or cell[:1] == " " for title in titles for cell in title)
             clear = 2 * names_over_values(row, below) >= width or all(len(title) != len(row) for title in titles)
             return place if odd and clear and (prose or any(map(count_values, titles))) else 0

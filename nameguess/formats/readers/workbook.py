@@ -1,4 +1,9 @@
-"""Excel workbooks. openpyxl parses them, but is kept from reading more than the rows that are asked for."""
+"""Excel workbooks. openpyxl parses them, but is kept from reading more than the rows that are asked for.
+
+That takes its private sheet parser, hence the tight pin. The public `load_workbook` parses all shared strings first.
+python-calamine loads a whole sheet into a dense grid, so its time and memory grow with the file, and it refuses a sheet
+with one stray cell far away. For the head of 100,000 rows, they took 57 and 7 times as long as this.
+"""
 
 import io
 import warnings

@@ -33,6 +33,7 @@ def read(request, tmp_path):
     [
         ("Gauge 4,Read by Ann on Friday, May 3\ndpth,tmp\n1.5,9\n2.5,8\n", "dpth,tmp"),
         ("Site:,Weir,Taken:,2024-05-03\ndpth,tmp\n1.5,9\n2.5,8\n", "dpth,tmp"),
+        ("Read by hand,on,,site\ndpth,tmp,ph,o2\n1,9,7,5\n2,8,6,4\n", "dpth,tmp,ph,o2"),
         ("Gauge 4, upper weir\ndpth,tmp\n1.5,9\n2.5,8\n", "dpth,tmp"),
         ("Site:,Weir\nTaken:,2024-05-03\n\ndpth,tmp\n1.5,9\n2.5,8\n", "dpth,tmp"),
         ("emp,dept,Pay,,,yr\n,,base,bns,ot,\nAnn,HR,1,2,3,2020\nBob,IT,4,5,6,2021\n", "emp,dept,base,bns,ot,yr"),
