@@ -97,7 +97,7 @@ def use(path, labelled):
     problems = []
     tables = [labelled(t, dict.fromkeys(t.names, "Label")) for t in read_tables(path, on_error=problems.append)]
     assert not any("\n" in str(problem) for problem in problems)
-    for format in ("table", "jsonl", "csv", "markdown", "sql", "views"):
+    for format in ("table", "jsonl", "csv", "markdown", "ddl", "sql", "views"):
         with suppress(NameguessError):
             render(tables, format)
     with suppress(NameguessError):

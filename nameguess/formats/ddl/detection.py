@@ -6,11 +6,11 @@ from nameguess.formats.sql.dialects import STANDARD, Dialect, script_dialect
 
 _BANNERS = {"postgres": r"^-- PostgreSQL database", "mysql": r"^-- (MySQL|MariaDB|phpMyAdmin SQL) dump"}
 _DECISIVE = {
-    "clickhouse": r"\bENGINE ?= ?(\w*MergeTree|Distributed|(Tiny|Stripe)?Log|Kafka|Null)\b|\bLowCardinality\(",
-    "teradata": r"\bCREATE (MULTI)?SET\b|\bCASESPECIFIC\b|\bPRIMARY INDEX\b|^\.LOGON\b|\bNO FALLBACK\b",
-    "databricks": r"\bUSING (DELTA|PARQUET|ORC|ICEBERG|HUDI|CSV|JSON)\b(?! ?\()|\b(STREAMING|LIVE) TABLE\b",
-    "hive": r"\bSTORED (AS|BY) ['\w]|\bROW FORMAT (DELIMITED|SERDE)\b|\bTBLPROPERTIES\b|\b(?<!`)STRUCT<`?\w+`?:",
-    "db2": r"^LABEL ON\b|\bRCDFMT\b|\bCCSID\b|\bORGANIZE BY (ROW|COLUMN)\b|^--#SET TERMINATOR\b|\bDB2LOOK\b",
+    "clickhouse": r"\bENGINE ?= ?(\w*MergeTree|Distributed|\w*Log|Kafka|Null)\b|\b(LowCardinality|Nullable|CODEC)\(",
+    "teradata": r"\bCREATE (MULTI)?SET\b|\bNOT CASESPECIFIC\b|\bPRIMARY INDEX ?\w* ?\(|^\.LOGON\b|\bNO FALLBACK\b",
+    "databricks": r"\bUSING (DELTA|PARQUET|ORC|ICEBERG|HUDI|CSV|JSON)\b(?! ?[(:])|\b(STREAMING|LIVE) TABLE\b",
+    "hive": r"\bSTORED (AS|BY) ['\w]|\bROW FORMAT (DELIMITED|SERDE)\b|\bTBLPROPERTIES\b|\bSTRUCT<`?\w+`?:",
+    "db2": r"^LABEL ON\b|\bRCDFMT \w|\bCCSID \d|\bORGANIZE BY (ROW|COLUMN)\b|^--#SET TERMINATOR\b|\bDB2LOOK\b",
 }
 """Words that outweigh all that their dialects share with others."""
 _SIGNS = {
@@ -24,7 +24,7 @@ _SIGNS = {
     "postgres": r"\b(BIG)?SERIAL\b|\b(JSONB|BYTEA|TIMESTAMPTZ|plpgsql)\b|::regclass\b|\bFROM stdin;|\bDO \$",
 }
 _WEAK = {"mysql": r"[(,.]\s*`\w[^`\n]*`"}
-_PROSE = re.compile(r"--(?!#SET| This CLP)[^\n]*|'[^'\n]*'")
+_PROSE = re.compile(r"--(?!#SET| This CLP)[^\n]*|'[^'\n]*'|\"[^\"\n]*\"|#[ \t][^\n]*|(?s:/\*(?!M?!).*?(?:\*/|\Z))")
 
 
 def dialect_of(text: str, named: str | None) -> Dialect:

@@ -12,7 +12,15 @@ from nameguess.formats.ddl.catalog import Catalog, PassedOverError
 from nameguess.formats.ddl.create import create_table
 from nameguess.formats.ddl.detection import dialect_of
 from nameguess.formats.ddl.rows import add_rows
-from nameguess.formats.ddl.statements import CREATE, NAMES_STATEMENTS, Statement, UnclosedError, first_rows, statements
+from nameguess.formats.ddl.statements import (
+    CREATE,
+    NAMES_STATEMENTS,
+    ODD_CREATE,
+    Statement,
+    UnclosedError,
+    first_rows,
+    statements,
+)
 from nameguess.formats.ddl.tokens import END, STRING, Phrase, tokens_in
 from nameguess.formats.readers.options import ReadOptions
 from nameguess.formats.readers.text import doubting, encoding_of, naming_errors, read_whole, warn
@@ -22,6 +30,7 @@ _READERS = {
     re.compile(opening, re.IGNORECASE): reader
     for opening, reader in {
         CREATE: create_table,
+        r"ALTER\s+VIEW\s+\S+\s+(?:\(|WITH\s|AS\b)": create_table,
         r"ALTER\s+(?:\w+\s+)?(?:TABLE|VIEW)\b": alter.alter_table,
         r"DROP\s+(?:MATERIALIZED\s+|FOREIGN\s+)?(?:TABLE|VIEW)\b": alter.drop_tables,
         r"RENAME\s+TABLE\b": alter.rename_tables,
@@ -124,6 +133,8 @@ class _Script:
             elif reader := next((reader for start, reader in _READERS.items() if start.match(sql)), None):
                 reader(Phrase.of(sql, catalog.dialect), catalog)
                 self._name_inner(statement, _ANYWHERE if reader is session.set_variable else _AT_LINE_START, opening)
+            elif ODD_CREATE.match(sql):
+                raise ValueError("its opening words are not understood")
             elif failures is self.errors and _RUNS_TEXT.match(sql):
                 self._run_strings(statement)
             elif not NAMES_STATEMENTS.match(sql):
@@ -137,7 +148,8 @@ class _Script:
 
     def _name_inner(self, statement: Statement, pattern: re.Pattern[str], place: str) -> None:
         """Tell of the definitions inside a statement, where a stray quote may also have put them."""
-        for found in pattern.finditer(statement.sql):
+        own = None if statement.in_routine else re.match(CREATE, statement.sql, re.IGNORECASE)
+        for found in pattern.finditer(statement.sql, own.end() if own else 0):
             if not re.search(r"(?i)\bTEMP(ORARY)?\s|\s#|^ALTER", found[1]):
                 self.doubts.append((statement.start + found.start(1), f"{found[1]} stands in {place}, and is not read"))
 

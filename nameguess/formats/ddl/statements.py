@@ -11,9 +11,10 @@ from nameguess.schema.table import SAMPLE_ROWS
 
 _FLAGS = re.IGNORECASE | re.DOTALL
 _SPACE = r"(?:\s|/\*[^*]{0,200}\*/|--[^\n]{0,200}\n)+"
-_MODIFIER = (
-    r"(?:ALGORITHM|DEFINER)\s*=\s*\S+|(?!(?:ON|AS|FOR|TO|CREATE|SCHEMA|DATABASE|RETURNS|IS|TYPE|DROP|ALTER|A|THE)\s)\w+"
-)
+_OTHER = "SEQUENCE|INDEX|ROLE|USER|SCHEMA|DATABASE|TYPE|ON|AS|FOR|TO|IS|RETURNS|CREATE|DROP|ALTER|A|THE"
+_MODIFIER = rf"(?:ALGORITHM|DEFINER)\s*=\s*\S+|OR\s+ALTER|\$?\{{+[\w. ]*\}}+|(?!(?:{_OTHER})\s)\w+"
+ODD_CREATE = re.compile(rf"(?is)CREATE\b(?:(?!\s(?:{_OTHER})\s)[^(]){{0,300}}?\s(?:TABLE|VIEW)\s")
+"""A definition whose opening words are not understood."""
 CREATE = (
     rf"(?:CREATE{_SPACE}(?:(?:{_MODIFIER}){_SPACE}){{0,8}}?(?:TABLE|VIEW)|ATTACH\s+(?:MATERIALIZED\s+)?(?:TABLE|VIEW)"
     r"|REPLACE\s+(?:RECURSIVE\s+)?(?:VIEW|TABLE)|CT(?=\s+[\w.]+\s*\())\b"
@@ -162,7 +163,7 @@ def _long_string(dialect: Dialect) -> str:
 
 def _comment(dialect: Dialect) -> str:
     line = {"mysql": r"--(?!\S)|#", "bigquery": "--|#", "snowflake": "--|//"}.get(dialect.name, "--")
-    nested = r"/\*(?:[^*/]++|/(?!\*)|\*(?!/)|/\*.*?\*/)*+\*/|" if dialect.name in ("postgres", "tsql") else ""
+    nested = r"/\*(?:[^*/]++|/(?!\*)|\*(?!/)|/\*.*?\*/){0,500}+\*/|" if dialect.name in ("postgres", "tsql") else ""
     return rf"(?:{line})[^\n]*|{nested}/\*.*?\*/"
 
 

@@ -156,6 +156,9 @@ def tokens_in(sql: str, dialect: Dialect) -> list[Token]:
         kind, start, end = token.token_type.name, token.start, token.end + 1
         if kind == "IDENTIFIER":
             tokens.append(Token(QUOTED, token.text, start, end))
+        elif kind == "UNICODE_STRING":
+            spelled = re.sub(r"\\([\da-fA-F]{4})", lambda code: chr(int(code[1], 16)), token.text)
+            tokens.append(Token(STRING, spelled.encode(errors="replace").decode(), start, end))
         elif kind.endswith("STRING"):
             tokens.append(Token(STRING, token.text, start, end))
         else:

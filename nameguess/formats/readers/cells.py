@@ -1,7 +1,6 @@
 """What a cell of text looks like, which tells a row of names from a row of data."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -9,6 +8,9 @@ from itertools import pairwise
 from nameguess.schema.table import CELL_LENGTH
 
 Row = Sequence[str]
+
+JUDGED_CELLS = 200
+"""A wider row is judged by its start."""
 
 _KINDS = re.compile(
     r"""(?ix) (?P<missing> | n/?a | nan | null | none | nil | \\N | [-.?*]+ | \#\S+[!?] | \#n/a )
@@ -34,7 +36,7 @@ def has_text(row: Row) -> bool:
 
 
 def filled(row: Row) -> int:
-    return sum(1 for cell in row if cell.strip())
+    return len([*filter(None, map(str.strip, row))])
 
 
 def extent(row: Row) -> int:
@@ -48,24 +50,28 @@ def cell_at(row: Row, i: int) -> str:
 
 def count_values(row: Row) -> int:
     """How many cells look like data. Years do not, since they often head columns."""
-    return sum(kind(cell) not in ("text", "missing", "year") for cell in row)
+    return sum(kind(cell) not in ("text", "missing", "year") for cell in row[:JUDGED_CELLS])
 
 
 def column_kind(rows: Sequence[Row], i: int) -> str:
     """The commonest kind in a column, or `text` if any cell is text."""
-    kinds = Counter(kind(cell_at(row, i)) for row in rows)
-    del kinds["missing"]
-    return "text" if "text" in kinds else max(kinds, key=kinds.__getitem__, default="missing")
+    kinds: list[str] = []
+    for row in rows:
+        if (own := kind(cell_at(row, i))) == "text":
+            return own
+        kinds += [own] * (own != "missing")
+    return max(dict.fromkeys(kinds), key=kinds.count, default="missing")
 
 
 def names_over_values(row: Row, below: Sequence[Row]) -> int:
     """How many columns have text in this row, and none under it."""
-    return sum(kind(cell) == "text" and column_kind(below, i) not in ("text", "missing") for i, cell in enumerate(row))
+    cells = enumerate(row[:JUDGED_CELLS])
+    return sum(kind(cell) == "text" and column_kind(below, i) not in ("text", "missing") for i, cell in cells)
 
 
 def is_data(row: Row, below: Sequence[Row]) -> bool:
     """Whether a first row is like the rows under it, and so no header."""
-    below = [other for other in below if other != row]
+    row, below = row[:JUDGED_CELLS], [other[:JUDGED_CELLS] for other in below if other != row]
     if names_over_values(row, below):
         return False
     pairs = [(kind(cell), column_kind(below, i)) for i, cell in enumerate(row)]

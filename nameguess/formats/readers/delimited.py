@@ -44,7 +44,10 @@ def read_delimited(name: str, head: Head, usual: str = ",", header: range | None
     reading = _best_reading(head, usual)
     if any("\0" in cell for cell in reading.rows[reading.header_index]):
         raise UnreadableError("the header holds NUL bytes: the file is corrupt, or needs --encoding")
-    return grid_tables(name, _rows(_without_hint(head), reading.separator, GRID_ROWS), header)
+    is_all = len(reading.rows) < HEAD_ROWS
+    return grid_tables(
+        name, reading.rows if is_all else _rows(_without_hint(head), reading.separator, GRID_ROWS), header
+    )
 
 
 def all_rows(text: str) -> Iterator[list[str]]:

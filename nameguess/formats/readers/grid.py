@@ -53,6 +53,9 @@ def _table(name: str, rows: Sequence[Row]) -> Table:
     body = [row for row in rows[span.stop : span.stop + 3 * SAMPLE_ROWS] if has_text(row)]
     if len(span) == 1 and is_data(rows[span.start], body):
         raise NoHeaderError
+    skipped = [row for row in rows[: span.start] if filled(row) > 1 and not _is_notes([row])]
+    if len(skipped) > 1:
+        warn(f"{len(skipped)} rows of several cells above the header of {name} are skipped: --header names another row")
     if len(body) > 2 and not count_values(body[0]) and names_over_values(body[0], body[1:]) > 1:
         body = body[1:]
         warn(f"the row under the header of {name} holds no data, and is left out: --header 1-2 would join rows 1 and 2")
@@ -77,7 +80,13 @@ def _stacked(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
 def _starts_table(block: Sequence[Row], last: Sequence[Row]) -> bool:
     at = find_header(block) or 0
     header, below, above = block[at], block[at + 1 : at + 1 + SAMPLE_ROWS], last[1:][-SAMPLE_ROWS:]
-    if not below or filled(header) < 2 or count_values(header) or filled(header) < max(map(filled, below)) - 1:
+    if (
+        not below
+        or ":" in header[0]
+        or filled(header) < 2
+        or count_values(header)
+        or filled(header) < max(map(filled, below)) - 1
+    ):
         return False
     other_shape = max(map(extent, block)) != max(map(extent, last)) and len(set(map(extent, block[at:]))) == 1
     return bool(names_over_values(header, below) or names_over_values(header, above) or other_shape)

@@ -4,7 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from nameguess.formats.readers.cells import Row, cell_at, count_values, extent, filled, has_text, names_over_values
+from nameguess.formats.readers.cells import (
+    JUDGED_CELLS,
+    Row,
+    cell_at,
+    count_values,
+    extent,
+    filled,
+    has_text,
+    names_over_values,
+)
 from nameguess.schema.table import SAMPLE_ROWS, Table
 
 HEAD_ROWS = 40
@@ -95,15 +104,18 @@ def _has_row_names(header: Row, rows: Sequence[Row]) -> bool:
 
 
 def _under_wide_titles(rows: Sequence[Row]) -> int:
-    """The place of a header under lines of prose that their commas or cells make about as wide as the table, or wider."""
+    """The place of a header under lines of prose that have about as many cells as the table, or more."""
     for place, row in enumerate(rows[:-1]):
         below = rows[place + 1 : place + 1 + SAMPLE_ROWS]
         if filled(row) == max(map(extent, below)) > 1 and not count_values(row) and names_over_values(row, below):
             titles, width = rows[:place], filled(row)
             odd = all(filled(title) != width or _split_prose(title) for title in titles)
             prose = any(len(cell.split()) > 2 or ":" in cell or cell[:1] == " " for title in titles for cell in title)
-            clear = 2 * names_over_values(row, below) >= width or all(len(title) != len(row) for title in titles)
-            return place if odd and clear and (prose or any(map(count_values, titles))) else 0
+            clear = 2 * names_over_values(row, below) >= min(width, JUDGED_CELLS) or all(
+                len(title) != len(row) for title in titles
+            )
+            pairs = any(map(count_values, titles)) and not any(count_values(title[:1]) for title in titles)
+            return place if odd and clear and (prose or pairs) else 0
     return 0
 
 

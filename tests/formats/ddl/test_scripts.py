@@ -166,13 +166,19 @@ def test_the_remarks_and_commands_of_any_client_hide_nothing(read, remark, caplo
     ("sql", "expected"),
     [
         ("create table t (\n  a int, # it's the key\n  // and, so\n  b int {# why, not #}\n)", "t(a, b)"),
-        ("create table ${prefix}usr (a int); create /* new */ table b (`x y` int)", "${prefix}usr(a) b(x y)"),
+        (
+            "create {{ kind }} table ${prefix}usr (a int); create /* new */ table b (`x y` int)",
+            "${prefix}usr(a) b(x y)",
+        ),
         ("create table a (x int) create table b (y int) comment on column b.y is 'Why'", "a(x) b(y=Why)"),
         ("create table t (key varchar(9), index int, KEY k (key), INDEX (index)) engine=InnoDB", "t(key, index)"),
         (
             "create table t (a int, fulltext tsvector, sort numeric(3), vector vector(3))",
             "t(a, fulltext, sort, vector)",
         ),
+        ("create or alter view v as select 1 a\nGO\nalter view v as select 2 b, c = 3\nGO", "dbo.v(b, c)"),
+        ("create or\nreplace view v as select 1 a; create sequence view;", "v(a)"),
+        ("/* stored as text */ create table t (ccsid serial); comment on column t.ccsid is U&'\\0041'", "t(ccsid=A)"),
         ("create table hr.t (a int); create table if not exists t (b int)", "hr.t(a) t(b)"),
         ("create table t (a jsonb); /* old /* older */ create table u (b int); */", "t(a)"),
         (
@@ -214,6 +220,7 @@ def test_the_columns_of_a_view(read, query, names):
     ("sql", "words"),
     [
         ("create table lake using delta location '/lake';", "does not tell the columns of lake"),
+        ("create <kind> table odd (a int);", "cannot read create <kind> table odd"),
         ("create table typed of address;", "does not tell the columns of typed"),
         ("create view v as select * from unnest(x);", "cannot read create view v"),
         ("create view v as select f.* from far f;", "columns from far"),

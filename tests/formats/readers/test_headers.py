@@ -50,6 +50,7 @@ def read(request, tmp_path):
         ("emp,cty\nAnn,Oslo\nBob,Bern\n\nCy,Rome\nDi,Riga\n", "emp,cty"),
         ("emp,amt\nAnn,1\nBob,2\n\nemp,amt\nCy,3\n", "emp,amt"),
         ("a,b,,c,d\n1,2,,3,4\n5,6,,7,8\n", "a,b,,c,d"),
+        ("emp,amt,yr\nAnn,1,2\nBob,2,3\n\nNote: net, rounded\nSource: pay, tax\n", "emp,amt,yr"),
         ("0,1,2\n5,3,9\n2,8,1\n", "0,1,2"),
         ("sample,400,410,420\nA,1,2,9\nB,4,3,2\n", "sample,400,410,420"),
         ("ctry,1/22/20,1/23/20\nNO,1,2\nCH,4,3\n", "ctry,1/22/20,1/23/20"),
@@ -155,3 +156,8 @@ def test_a_guessed_encoding_is_named_and_its_names_are_not_sure(tmp_path, caplog
 def test_a_guess_that_bears_on_no_name_is_not_told(tmp_path, caplog):
     (tmp_path / "t.csv").write_text("nm,amt\nJosé,1\n", "cp1252")
     assert not read_tables(tmp_path / "t.csv")[0].encoding_unsure and not caplog.text
+
+
+def test_skipped_rows_that_may_be_a_table_are_told(read, caplog):
+    [table] = read("Model,X2\nPoints,3\nwv,ab,tr\n1,2,3\n4,6,5\n")
+    assert table.names == ["wv", "ab", "tr"] and "2 rows of several cells above the header" in caplog.text
