@@ -1,6 +1,6 @@
 """Time `nameguess expand --engine lexicon` on a large PostgreSQL schema, on a throwaway server.
 
-    python -m benchmarks.postgres [--tables 5000] [--columns 20] [--catalog]
+    python -m benchmarks.postgres [--tables 5000] [--columns 20] [--catalog | --write]
 
 Names are readable headers that rules shorten, each table in a style of its own. Every table has rows and a foreign key.
 """
@@ -38,6 +38,17 @@ JOININGS: list[Callable[[list[str]], str]] = [
 READ = """import sys
 from nameguess.formats.readers import read_tables
 for table in read_tables(sys.argv[1]): print(*table.names, sep="\\n")"""
+WRITE = """import sys, tempfile
+from pathlib import Path
+from nameguess.errors import fail
+from nameguess.formats.readers import ReadOptions, read_tables
+from nameguess.formats.sql.changing import carry_out
+from nameguess.formats.sql.connection import Address
+from nameguess.formats.sql.plan import Change, Plan
+tables = read_tables(sys.argv[1], ReadOptions(sample=False))
+plan = Plan([Change(table, column, column.name.title()) for table in tables for column in table.columns])
+with tempfile.TemporaryDirectory() as folder:
+    for change in carry_out(plan, Address.of(sys.argv[1]), Path(folder), fail).changes: print(change.name)"""
 EXPAND = "from nameguess.cli import main; main()"
 
 
@@ -103,6 +114,7 @@ def main() -> None:
     parser.add_argument("--tables", type=int, default=5000)
     parser.add_argument("--columns", type=int, default=20, help="per table")
     parser.add_argument("--catalog", action="store_true", help="time two runs of the catalog flow instead")
+    parser.add_argument("--write", action="store_true", help="time a comment on every column, not expanding")
     arguments = parser.parse_args()
     tables = list(headers(arguments.tables, arguments.columns))
     print(f"{len(tables):,} tables, {len({name for _, names in tables for name in names}):,} distinct column names")
@@ -111,6 +123,9 @@ def main() -> None:
         url = server.url("postgres")
         if arguments.catalog:
             measure_catalog(server)
+        elif arguments.write:
+            measure("reading alone", READ, url)
+            measure("writing", WRITE, url)
         else:
             measure("reading alone", READ, url)
             measure("whole command", EXPAND, "expand", url, "--engine", "lexicon", "--format", "jsonl")

@@ -9,6 +9,8 @@ from nameguess.schema.expansion import SURE, Expansion
 REJECTED = "rejected"
 """The source of a label that a reviewer turned down."""
 
+NOISE = "the guess only repeats the name"
+
 
 def is_reviewed(expansion: Expansion) -> bool:
     """Whether a person gave the label: in a glossary, in a comment or in a review sheet."""
@@ -42,3 +44,8 @@ def left_out_note(count: int, min_confidence: float = SURE) -> str:
         f"Left out {count:,} unreviewed label{'' if count == 1 else 's'} with confidence under {min_confidence:g}: "
         "review with --format xlsx, or lower --min-confidence."
     )
+
+
+def noise_note(expansions: Iterable[Expansion], min_confidence: float = SURE) -> list[str]:
+    count = sum(is_usable(e, min_confidence) and is_noise(e, min_confidence) for e in expansions)
+    return [f"Left out {count:,}: {NOISE}."] if count else []

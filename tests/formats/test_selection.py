@@ -3,6 +3,7 @@ import pytest
 from nameguess.formats.dbt.writer import merge_descriptions
 from nameguess.formats.selection import is_noise
 from nameguess.formats.writers import render
+from nameguess.formats.writers.output import Output
 from nameguess.schema.expansion import ExpandedTable, Expansion
 from nameguess.schema.table import Table
 
@@ -35,3 +36,5 @@ def test_noise_becomes_no_comment_or_description(tmp_path):
     (yaml,) = merge_descriptions(tables, tmp_path / "schema.yml").files.values()
     for text in (yaml, render(tables, "sql", "postgres").decode()):
         assert (text.count("[guessed]"), "Last Name [guessed]" in text) == (1, True)
+    notes = Output("sql", tmp_path / "comments.sql", dialect="postgres").write(tables)
+    assert "Left out 1: the guess only repeats the name." in notes

@@ -45,7 +45,8 @@ def undo(
     address = Address.of(database)
     runs = list(recorded_runs(Path(undo_dir), address).items())[: None if all_runs else 1]
     if not runs:
-        raise NameguessError(f"{undo_dir} holds no record of a run on {address.name} that is left to undo")
+        advice = "give the address and the --undo-dir that apply had"
+        raise NameguessError(f"{undo_dir} holds no record of a run on {address.name} that is left to undo: {advice}")
     locations = {entry.location for _, entries in runs for entry in entries}
     reading = ReadOptions(schemas=sorted({location[0] for location in locations}), sample=False)
     now = places(read_database(database, reading, lambda error: None))

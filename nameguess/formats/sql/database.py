@@ -21,7 +21,7 @@ def read_database(source: str | Path, options: ReadOptions, on_error: ErrorHandl
     with connect(address) as connection:
         tables = list(_tables(connection, options, problems.append))
         if options.sample:
-            tables = list(with_samples(connection, tables, problems.append))
+            tables = with_samples(connection, tables, problems.append)
     for problem in problems:
         on_error(problem)
     if not tables and not problems and not (options.schemas or options.tables):

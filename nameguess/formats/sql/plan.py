@@ -8,7 +8,7 @@ from enum import StrEnum
 from itertools import groupby
 
 from nameguess.formats.comments import GUESS_MARK, written_by_people
-from nameguess.formats.selection import REJECTED, comment_for, is_noise, is_reviewed, is_usable
+from nameguess.formats.selection import NOISE, REJECTED, comment_for, is_noise, is_reviewed, is_usable
 from nameguess.formats.sql.dialects import Dialect
 from nameguess.schema.expansion import Expansion
 from nameguess.schema.table import Column, Table
@@ -20,7 +20,7 @@ class Skip(StrEnum):
     """Why a label is not written."""
 
     DOUBTFUL = "unreviewed and not sure enough"
-    NOISE = "the guess only repeats the name"
+    NOISE = NOISE
     REJECTED = "rejected in review"
     PEOPLE = "people have written a comment there"
     DONE = "already written"

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from nameguess.errors import ErrorHandler, NameguessError
@@ -44,23 +44,30 @@ _NOT_STORED = {
 }
 
 
-def with_samples(connection: Connection, tables: Sequence[Table], on_error: ErrorHandler) -> Iterator[Table]:
+def with_samples(connection: Connection, tables: list[Table], on_error: ErrorHandler) -> list[Table]:
     """Views and foreign tables get none: to read one is to run whatever it is made of."""
+
+    def report(what: str, error: Exception) -> None:  # drivers share no base class
+        if connection.lost:
+            raise error
+        advice = "its names are still read, and --no-sample skips values"
+        on_error(NameguessError(f"{connection.address.name}: cannot sample {what}: {error_kind(error)}; {advice}"))
+
     if connection.address.dialect.name not in _QUERIES:
-        yield from tables
-        return
-    outside = _not_stored(connection, tables)
-    for table in tables:
+        return tables
+    try:
+        outside = _not_stored(connection, tables)
+    except Exception as error:
+        report("it, since it does not tell which tables are stored", error)
+        return tables
+    sampled = list(tables)
+    for i, table in enumerate(tables):
         try:
-            stored = table.kind in ("table", "materialized view") and table.sql_name not in outside
-            yield _with_sample(connection, table) if stored and table.columns else table
-        except Exception as error:  # drivers share no base class
-            if connection.lost:
-                raise
-            doing = f"{connection.address.name}: cannot sample {'.'.join(table.sql_name)}"
-            advice = "its names are still read, and --no-sample skips values"
-            on_error(NameguessError(f"{doing}: {error_kind(error)}; {advice}"))
-            yield table
+            if table.columns and table.kind in ("table", "materialized view") and table.sql_name not in outside:
+                sampled[i] = _with_sample(connection, table)
+        except Exception as error:
+            report(".".join(table.sql_name), error)
+    return sampled
 
 
 def _not_stored(connection: Connection, tables: Sequence[Table]) -> set[tuple[str, ...]]:

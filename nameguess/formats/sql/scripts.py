@@ -22,10 +22,10 @@ _SETTINGS = {
     "postgres": ["SET default_transaction_isolation = 'read committed'"],  # a check sees what was done during a wait
     # Each call of these functions lists the whole file, which no other process can write while it is open.
     "duckdb": [
-        "CREATE OR REPLACE TEMP TABLE nameguess_seen AS"
+        "CREATE OR REPLACE TEMP TABLE nameguess_seen AS SELECT lower(COLUMNS('_name')), data_type, comment FROM ("
         "\n  SELECT database_name, schema_name, table_name, column_name, data_type, comment FROM duckdb_columns()"
         "\n  UNION ALL SELECT database_name, schema_name, table_name, '', '', comment FROM duckdb_tables()"
-        "\n  UNION ALL SELECT database_name, schema_name, view_name, '', '', comment FROM duckdb_views()"
+        "\n  UNION ALL SELECT database_name, schema_name, view_name, '', '', comment FROM duckdb_views())"
     ],
 }
 
@@ -88,7 +88,7 @@ def _unchanged(changes: Sequence[Change], dialect: Dialect) -> str:
             home = text(outer[0]) if len(outer) > 1 else "current_database()"
             names = {"database_name": home, "schema_name": schema, "table_name": text(table)}
             names["column_name"] = text(column or "")
-            source, facts = "nameguess_seen", [f"lower({field}) = lower({value})" for field, value in names.items()]
+            source, facts = "nameguess_seen", [f"{field} = lower({value})" for field, value in names.items()]
             facts += [f"coalesce(comment, '') = {before}", *([f"data_type = {text(kind)}"] if kind else [])]
         case "tsql":
             system = catalog_view("sys", name, dialect)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from nameguess.errors import NameguessError
+from nameguess.formats.comments import GUESS_MARK
 from nameguess.formats.ddl.columns import selectable
 from nameguess.formats.naming import snake_case, unique_names
 from nameguess.formats.selection import is_usable
@@ -47,7 +48,7 @@ def views_sql(tables: Sequence[ExpandedTable], dialect: str | None = None, min_c
         for expanded, name in zip(members, names, strict=True):
             if aliases := _aliases(expanded, target, min_confidence):
                 view, create = (*schema, name), _create((*schema, name), sql_name(expanded.table), aliases, target)
-                skipped = f"Skipped {name}: a view of that name is not marked {MARK}; drop it to get a new one"
+                skipped = f"Skipped {name}: the view of that name is not as nameguess left it; drop it to get a new one"
                 statements += guarded([Step(f"NOT EXISTS ({_theirs(view, target)})", create, skipped)], target, name)
     return target.script(statements)
 
@@ -97,9 +98,13 @@ def _theirs(view: Name, dialect: Dialect) -> str:
             return f"SELECT 1 FROM information_schema.views WHERE {here} AND view_definition {ending}"
         case "duckdb":
             here = f"lower(schema_name) = lower({schema}) AND lower(view_name) = lower({name})"
-            return f"SELECT 1 FROM duckdb_views() WHERE {here} AND sql {ending}"
-        case "sqlite":
-            return f"SELECT 1 FROM sqlite_master WHERE name = {name} COLLATE NOCASE AND sql NOT LIKE '%{MARK}'"
+            theirs = f"comment NOT LIKE '%{GUESS_MARK}'"  # replacing a view drops its comments
+            columns = f"SELECT table_oid FROM duckdb_columns() WHERE {theirs}"
+            return (
+                f"SELECT 1 FROM duckdb_views() WHERE {here} AND (sql {ending} OR {theirs} OR view_oid IN ({columns}))"
+            )
+        case "sqlite":  # or a trigger on it
+            return f"SELECT 1 FROM sqlite_master WHERE tbl_name = {name} COLLATE NOCASE AND sql NOT LIKE '%{MARK}'"
         case "tsql":
             here = f"object_id = OBJECT_ID({dialect.literal(dialect.quote(*view[-2:]))})"
             return f"SELECT 1 FROM sys.views WHERE {here} AND coalesce(OBJECT_DEFINITION(object_id), '') {anywhere}"

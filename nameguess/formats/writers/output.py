@@ -14,7 +14,7 @@ from nameguess.formats.glossary import holds_verdicts
 from nameguess.formats.readers.folders import PROJECT_FILE, YAML_SUFFIXES, is_dbt_project, project_of_part, walk
 from nameguess.formats.readers.formats import format_of
 from nameguess.formats.readers.text import naming_errors
-from nameguess.formats.selection import left_out, left_out_note
+from nameguess.formats.selection import left_out, left_out_note, noise_note
 from nameguess.formats.writers import SELECTIVE_FORMATS, render
 from nameguess.schema.expansion import SURE, ExpandedTable, Expansion
 from nameguess.schema.table import Table
@@ -85,6 +85,8 @@ class Output:
         if self.format in SELECTIVE_FORMATS and (self.min_confidence or self.format != "markdown"):
             omitted = left_out((e for table in tables for e in table.columns), self.min_confidence)
             notes.append(left_out_note(omitted, self.min_confidence))
+        if self.format in ("sql", "dbt"):
+            notes += noise_note((e for table in tables for e in table.columns), self.min_confidence)
         return notes
 
     def _check_path(self, path: Path) -> None:

@@ -100,6 +100,15 @@ def test_a_column_that_cannot_be_read_costs_only_its_own_sample(postgres):
     assert postgres.read(tables=["cust"])["cust"].rows[0][:3] == ("1", "", "12.50")
 
 
+def test_nothing_is_sampled_where_stored_tables_cannot_be_told(postgres):
+    as_reader(postgres)
+    postgres.run("REVOKE SELECT ON pg_inherits FROM PUBLIC")
+    errors = []
+    order = postgres.read(errors.append)["ord"]
+    postgres.run("GRANT SELECT ON pg_inherits TO PUBLIC")
+    assert (order.names[0], order.rows, ["which tables are stored" in str(e) for e in errors]) == ("ord_id", [], [True])
+
+
 def test_a_vector_costs_no_sample(mysql):
     mysql.run("CREATE TABLE doc (doc_id int, emb vector(2)); INSERT INTO doc VALUES (7, to_vector('[1, 2]'))")
     assert mysql.read(tables=["doc"])["doc"].rows == [("7", "")]
@@ -273,7 +282,7 @@ def test_ctrl_c_is_not_taken_for_a_slow_query(tmp_path, open_file):
         connection.execute("CREATE TABLE t (n int)")
     before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     try:
-        with pytest.raises(KeyboardInterrupt), connect(Address.of(path)) as database, database.transaction(60):
+        with pytest.raises(KeyboardInterrupt), connect(Address.of(path)) as database, database.transaction(3):
             Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
             database.run(ENDLESS)
     finally:

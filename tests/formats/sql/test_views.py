@@ -55,6 +55,13 @@ def test_our_views_are_renewed_and_no_one_elses(database, labelled):
     assert database.run(f"SELECT x FROM {renewed};").strip() == "2"
 
 
+def test_duckdb_keeps_a_view_that_people_have_commented_on(duck, labelled):
+    script = views_sql(labelled(duck.read(tables=["ord"]).values(), str.title))
+    duck.run(f"{script} COMMENT ON COLUMN ord_readable.ord_id IS 'Mine';")
+    assert "Skipped ord_readable" in duck.run_on(script)
+    assert duck.comments()["main", "ord_readable", "ord_id"] == "Mine"
+
+
 def test_sqlite_renews_only_our_views(tmp_path, labelled):
     with closing(sqlite3.connect(path := tmp_path / "a.db", isolation_level=None)) as connection:
         connection.executescript("CREATE TABLE a (amt); CREATE TABLE b (amt)")
