@@ -212,17 +212,17 @@ def test_dbt_builds_versioned_models_under_contracts_after_a_merge(tmp_path, mer
     catalog = {"nodes": {"model.shop.acc.v2": {"columns": columns}}, "sources": {}}
     (tmp_path / "target/catalog.json").write_text(json.dumps(catalog))
     names = ["cust_id", "acct_bal", "qty", "lst_pmt_dt", "ord_no", "addr.zip_cd", "gone", "acc_v2", "free_v1"]
-    labels = {name: name.upper() for name in names}
+    labels = {name: f"My {name.upper()}" for name in names}
     assert "acc_v2 has a contract, which does not list addr.zip_cd, gone: not added" in merge(tmp_path, labels)
     assert not any(note.startswith("Wrote") for note in merge(tmp_path, labels))
     dbt("build")
     nodes = json.loads((tmp_path / "target/manifest.json").read_text())["nodes"].values()
     described = {n["alias"]: [n["description"], *(c["description"] for c in n["columns"].values())] for n in nodes}
     assert described == {
-        "acc_v1": ["Accounts", "CUST_ID [guessed]", "QTY [guessed]", "Ledger balance"],
-        "acc_v2": ["Accounts", "CUST_ID [guessed]", "LST_PMT_DT [guessed]", ""],
-        "free_v1": ["FREE_V1 [guessed]", "CUST_ID [guessed]"],
-        "free_v2": ["", "CUST_ID [guessed]", "ORD_NO [guessed]"],
+        "acc_v1": ["Accounts", "My CUST_ID [guessed]", "My QTY [guessed]", "Ledger balance"],
+        "acc_v2": ["Accounts", "My CUST_ID [guessed]", "My LST_PMT_DT [guessed]", ""],
+        "free_v1": ["My FREE_V1 [guessed]", "My CUST_ID [guessed]"],
+        "free_v2": ["", "My CUST_ID [guessed]", "My ORD_NO [guessed]"],
     }
 
 

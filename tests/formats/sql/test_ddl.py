@@ -93,7 +93,8 @@ def test_pg_dump_reads_like_the_database(postgres, read, options):
 
 
 @pytest.mark.parametrize("options", [("--routines",), ("--skip-extended-insert", "--complete-insert", "--databases")])
-def test_mysqldump_with_raw_blobs_reads_like_the_database(mysql, read, options):
+def test_mysqldump_with_raw_blobs_reads_like_the_database(either_mysql, read, options):
+    mysql = either_mysql
     tables = read(mysql.server.dump(mysql.name, *options))
     assert facts(tables) == facts(mysql.read())
     assert tables["cust"].columns[1].values == ("O'Hara; Ltd", "Zoë \\")
