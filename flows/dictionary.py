@@ -1,22 +1,23 @@
 """Train and measure an abbreviator, and build a dictionary of Chinese abbreviations."""
 
-from prefect import flow
-
+from flows import form
 from flows.settings import load_dictionary
 from nameguess.dictionary.searching import observing
 from nameguess.store.database import Row
 from nameguess.training.abbreviation.stages import Stages, across_folds
 from tasks.dictionary import export, report
-from tasks.runs import recorded
+from tasks.runs import platform_flow, recorded
 from tasks.stages import complete
 
 REMEMBERED_PAIRS = 500_000
 """Every fold asks about much the same pairs."""
 
 
-@flow
+@platform_flow
 def dictionary(
-    profile: str = "dictionary", settings: tuple[str, ...] = (), force: tuple[str, ...] = ()
+    profile: form.DictionaryProfile = "dictionary",
+    settings: form.DictionaryChanges = (),
+    force: form.DictionaryStages = (),
 ) -> dict[str, list[Row]]:
     """Run every stage that is not finished yet, and export the dictionary. Returns its tables by title."""
     config = load_dictionary(profile, settings, force)
@@ -32,5 +33,5 @@ def dictionary(
             if folds := [complete(work, stages.fold(config.train, fold)).report for fold in range(config.folds)]:
                 tables["cross-validation"] = across_folds(folds)
             report(tables)
-        summary = export(work, config, complete(work, stages.dictionary(model)))
+        summary = export(work, config, complete(work, stages.dictionary(model)), tables)
         return tables | {"dictionary": [summary], "model": [{"folder": str(model.path)}]}

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from prefect import flow
 from prefect.deployments import run_deployment
 
+from flows import form
 from flows.settings import load_profile
 from nameguess.jobs.fingerprints import Data
 from nameguess.jobs.workspace import Workspace
@@ -16,7 +16,7 @@ from nameguess.training.pipeline.publishing import Publication, current_model
 from nameguess.training.pipeline.scoring import score
 from nameguess.training.pipeline.sources import Sources
 from nameguess.training.pipeline.systems import compared_systems, default_engine
-from tasks.runs import recorded
+from tasks.runs import platform_flow, recorded
 from tasks.stages import complete, publish, results
 
 
@@ -29,9 +29,9 @@ class Prepared:
     lexicons: dict[str, Data]
 
 
-@flow
+@platform_flow
 def pipeline(
-    profile: str = "demo", settings: tuple[str, ...] = (), force: tuple[str, ...] = ()
+    profile: form.TrainingProfile = "demo", settings: form.TrainingChanges = (), force: form.TrainingStages = ()
 ) -> tuple[list[Row], Publication]:
     """Run every stage that is not finished yet, from fetching to publishing."""
     config = load_profile("pipeline", profile, settings, force)
@@ -56,21 +56,29 @@ def pipeline(
             for name, test in tests.items():
                 complete(work, score(system, name, test))
         published = publish(work, config, model, sources.whole(config.publish.validation))
-        return results(work), published
+        return results(work, published), published
 
 
-@flow
-def prepare(profile: str = "demo", settings: tuple[str, ...] = (), force: tuple[str, ...] = (), then: str = "") -> None:
-    """Run the stages that need no GPU. `then` names a deployment that goes on from there, on its own queue."""
+@platform_flow
+def prepare(
+    profile: form.TrainingProfile = "demo",
+    settings: form.TrainingChanges = (),
+    force: form.TrainingStages = (),
+    then: form.NextDeployment = "",
+) -> None:
+    """Run the stages that need no GPU."""
     config = load_profile("prepare", profile, settings, force)
     with recorded(profile, config, force) as work:
         _prepare(work, config)
+        results(work)
     if then:
         run_deployment(then, parameters={"profile": profile, "settings": settings}, timeout=0, as_subflow=False)
 
 
-@flow
-def evaluate(profile: str = "demo", settings: tuple[str, ...] = (), force: tuple[str, ...] = ()) -> list[Row]:
+@platform_flow
+def evaluate(
+    profile: form.TrainingProfile = "demo", settings: form.TrainingChanges = (), force: form.TrainingStages = ()
+) -> list[Row]:
     """Score the current model and the shipped one on the profile's fixed labelled sets."""
     config = load_profile("evaluate", profile, settings, force)
     with recorded(profile, config, force) as work:

@@ -75,6 +75,12 @@ services:
     depends_on: &deployed
       deploy: { condition: service_completed_successfully }
 
+  watcher:
+    <<: *working
+    command: python -m infra.watcher
+    environment: *client
+    depends_on: *deployed
+
   gpu-worker:
     <<: [*gpu, *working]
     build:

@@ -1,4 +1,4 @@
-"""A Prefect server and a worker on loopback, which outlive the command that starts them."""
+"""A Prefect server on loopback, its worker and its watcher, which outlive the command that starts them."""
 
 import json
 import os
@@ -14,14 +14,15 @@ import httpx
 import psutil
 import urllib3
 
-from infra.settings import common_settings, home, local_settings
+from infra.settings import POOL, common_settings, home, local_settings
+from infra.watcher import Watcher
 from nameguess.errors import NameguessError, first_line
 from nameguess.files import replacing
 from nameguess.store.database import Store
 
-POOL = "nameguess"
 PROJECT = Path(__file__).parent.parent
 PREFECT = (sys.executable, "-m", "prefect", "--no-prompt")
+SERVER = (sys.executable, "-m", "infra.server")
 
 
 def up(store: Store, port: int) -> int:
@@ -34,7 +35,11 @@ def up(store: Store, port: int) -> int:
             _run(store, port, "deploy", "--all")
             _run(store, port, "work-queue", "set-concurrency-limit", "gpu", "1", "--pool", POOL)
             if not _process(store, "worker"):
-                _start(store, port, "worker", "start", "--pool", POOL, "--limit", "2", "--install-policy", "never")
+                Watcher(store, local_settings(store, port)).settle(patient=False)
+                options = ["--pool", POOL, "--limit", "2", "--install-policy", "never"]
+                _start(store, port, "worker", [*PREFECT, "worker", "start", *options])
+            if not _process(store, "watcher"):
+                _start(store, port, "watcher", [sys.executable, "-m", "infra.watcher"])
         except BaseException:
             if not running:
                 _stop(store, "server")
@@ -43,19 +48,24 @@ def up(store: Store, port: int) -> int:
 
 
 def down(store: Store) -> bool:
-    """Stop the worker with the flows that it runs, then the server. Returns whether any was running."""
+    """Stop the worker, mark its flows as Crashed, and stop the server. Returns whether any was running."""
     with store.lock("services"):
-        stopped = [_stop(store, name) for name in ("worker", "server")]
+        stopped = [_stop(store, name) for name in ("watcher", "worker")]
+        if port := server_port(store):
+            with suppress(NameguessError):  # a server that hangs must still be stopped; `up` then does this
+                Watcher(store, local_settings(store, port)).settle(patient=False)
+        stopped.append(_stop(store, "server"))
     return any(stopped)
 
 
 def start_server(store: Store, port: int) -> int:
     try:
-        socket.create_server(("127.0.0.1", port)).close()
+        listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
         raise NameguessError(f"port {port} is not free: choose another, as in `make up PORT=4300`") from error
     with store.lock("migration"):
-        server = _start(store, port, "server", "start", "--host", "127.0.0.1", "--port", str(port))
+        with listener:
+            server = _start(store, port, "server", [*SERVER, str(listener.fileno())], [listener.fileno()])
         _await_health(store, port, "server", server)
     return port
 
@@ -94,7 +104,7 @@ def _start_embedded(store: Store) -> int:
         with socket.create_server(("127.0.0.1", 0)) as listener:
             port: int = listener.getsockname()[1]
             lifeline, _ = os.pipe()  # the other end stays open for as long as this process lives
-            command = [sys.executable, "-m", "infra.embedded", str(listener.fileno())]
+            command = [*SERVER, str(listener.fileno()), "embedded"]
             server = _spawn(store, port, "embedded", command, stdin=lifeline, pass_fds=[listener.fileno()])
         _await_health(store, port, "embedded", server)
     return port
@@ -133,8 +143,10 @@ def _spawn(
         )
 
 
-def _start(store: Store, port: int, name: str, *arguments: str) -> subprocess.Popen[bytes]:
-    process = _spawn(store, port, name, [*PREFECT, name, *arguments])
+def _start(
+    store: Store, port: int, name: str, command: list[str], pass_fds: Sequence[int] = ()
+) -> subprocess.Popen[bytes]:
+    process = _spawn(store, port, name, command, pass_fds=pass_fds)
     identity = {"pid": process.pid, "created": psutil.Process(process.pid).create_time(), "port": port}
     with replacing(home(store) / f"{name}.json") as draft:
         draft.write_text(json.dumps(identity))

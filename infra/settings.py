@@ -9,6 +9,8 @@ from dotenv import dotenv_values
 from nameguess.files import replacing
 from nameguess.store.database import Store
 
+POOL = "nameguess"
+
 
 def home(store: Store) -> Path:
     return store.folder / "prefect"

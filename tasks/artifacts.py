@@ -1,27 +1,23 @@
 """What the UI shows of each stage. Only names, labels and counts go in: never a cell value."""
 
-import re
 import time
 from collections.abc import Callable
-from typing import Any
+from contextlib import suppress
+from typing import Any, Self
 
 import httpx
 from prefect import get_run_logger
-from prefect.artifacts import (
-    create_image_artifact,
-    create_progress_artifact,
-    create_table_artifact,
-    update_progress_artifact,
-)
+from prefect.artifacts import create_progress_artifact, update_progress_artifact
+from prefect.exceptions import ObjectNotFound
 
-from nameguess.store.database import Row
 from nameguess.training.pipeline.charts import loss_curve
+from tasks.cards import key_of, remove, show_image, show_table
 
 Report = dict[str, Any]
 
 
 class ProgressBar:
-    """Appears once work is part done. It moves every two seconds, and the log gets a line every thirty."""
+    """Is there while work is part done. It moves every two seconds, and the log gets a line every thirty."""
 
     def __init__(self, title: str) -> None:
         self._title, self._move_at, self._log_at = title, 0.0, time.monotonic() + 30
@@ -37,21 +33,23 @@ class ProgressBar:
         if now >= self._move_at:
             self._move(percent)
 
-    def finish(self) -> None:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
         if self._artifact:
-            self._move(100)
+            with suppress(httpx.HTTPError, ObjectNotFound):
+                remove(self._artifact)
 
     def _move(self, percent: float) -> None:
         try:
-            self._artifact = self._artifact or create_progress_artifact(0, _key(f"progress {self._title}"), self._title)
+            self._artifact = self._artifact or create_progress_artifact(
+                0, key_of(f"progress {self._title}"), self._title
+            )
             update_progress_artifact(self._artifact, percent, f"{percent:.0f}% done")
             self._move_at = time.monotonic() + 2
         except httpx.TransportError:  # hours of training must outlast a restart of the server
             self._move_at = time.monotonic() + 600
-
-
-def show_table(title: str, rows: list[Row], description: str = "") -> None:
-    create_table_artifact(rows, _key(title), description or title.capitalize())
 
 
 def show_drops(title: str, report: Report) -> None:
@@ -84,7 +82,7 @@ def show_loss(title: str, report: Report) -> None:
             "%d examples are longer than the model's context, and were left out", report["too_long"]
         )
     if report["losses"]:
-        create_image_artifact(loss_curve(report["losses"]), _key(f"loss curve {title}"), f"Loss of {title} ({summary})")
+        show_image(f"loss curve {title}", loss_curve(report["losses"]), f"Loss of {title} ({summary})")
 
 
 SHOWN: dict[str, Callable[[str, Report], None]] = {
@@ -95,7 +93,3 @@ SHOWN: dict[str, Callable[[str, Report], None]] = {
     "generator": show_loss,
     "lora": show_loss,
 }
-
-
-def _key(title: str) -> str:
-    return "-".join(re.findall("[a-z0-9]+", title.lower()))

@@ -9,6 +9,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field
 
 from nameguess.errors import NameguessError
+from nameguess.formats.sql.urls import HIDDEN, redact
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
@@ -37,6 +38,11 @@ def naming_settings(by_option: Mapping[str, str]) -> Iterator[None]:
 
 def with_settings(message: str, by_option: Mapping[str, str]) -> str:
     return re.sub(r"(?<!\S)--(\w+)", lambda m: f"`{by_option[m[1]]}`" if m[1] in by_option else m[0], message)
+
+
+def without_secrets(text: str) -> str:
+    """A setting as it may be shown: without a URL's password, or the value of a key such as `openai.api_key`."""
+    return re.sub(r"(?is)((?:password|passwd|pwd|secret|token|api_?key)\s*=\s*).+", rf"\1{HIDDEN}", redact(text))
 
 
 def ignore(done: int, total: int) -> None:

@@ -140,6 +140,6 @@ def read_json(location: Location) -> Any:
             raise NameguessError(f"{location}: not JSON: {first_line(error)}; delete it and run again") from error
 
 
-def write_json(target: Location, value: object) -> None:
+def write_json(target: Location, value: object, sort_keys: bool = True) -> None:
     with writing(target) as file:
-        file.write(json.dumps(value, sort_keys=True).encode())
+        file.write(json.dumps(value, sort_keys=sort_keys).encode())

@@ -111,7 +111,7 @@ class Workspace:
             finished = job.folder / "stage.json"
             reused = finished.exists()
             if not reused:
-                write_json(finished, asdict(_build(stage, job)))
+                write_json(finished, asdict(_build(stage, job)), sort_keys=False)  # a report's tables keep their order
                 shutil.rmtree(job.scratch, ignore_errors=True)
         record = StageRecord(**read_json(finished))
         commit_stage(self.store, self.run, record, job.folder / "rows", reused=reused)

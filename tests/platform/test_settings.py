@@ -23,13 +23,18 @@ def runs(monkeypatch, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "problem"),
     [
-        ("pipeline --set lora.rnak=4", "lora.rnak: no such setting"),
+        ("pipeline --set lora.rnak=4", "lora.rnak: no such setting: did you mean lora.rank? (in the settings of"),
+        ("pipeline --set lroa.rank=4", "did you mean lora.rank?"),
+        ("catalog --set sources=[{name='a',location='x',schema='y'}]", "did you mean sources.schemas?"),
+        ("pipeline --set openai.api_key=hunter2", "openai.api_key: no such setting"),
+        ("catalog --set sources=[{name='a',location='me:hunter2@db/shop'}]", "sources.location: me:***@db/shop holds"),
+        ("pipeline --profile catalog", "one of cpu, demo"),
         ("pipeline --set lora.rank=0", "lora.rank: Input should be greater than 0"),
         ("pipeline --set inputs.corpus=[exports]", "inputs.corpus: write a list"),
         ("dictionary --set corpus=news", "corpus: write a list"),
         ("dictionary --set name=2025", "name: write text"),
         ("pipeline --set lora.rank", "write KEY=VALUE"),
-        ("pipeline --set data=nowhere", "no such file"),
+        ("pipeline --set data=nowhere", "no such file or folder (mend it, or change the setting data or "),
         ("pipeline --set base=./no/model", "not a model's folder"),
         ("pipeline --set dask.scheduler=somewhere", "dask.scheduler"),
         ("pipeline --set publish.adapter=other", "choose from rule, rtdg"),
@@ -38,7 +43,7 @@ def runs(monkeypatch, tmp_path):
         ("pipeline --set openai.url=http://me:hunter2@127.0.0.1/v1", "holds a secret"),
         ("pipeline --set inputs.lists=['Makefile']", "no abbreviation list"),
         ("pipeline --force cleen", "cannot force 'cleen'"),
-        ("pipeline --profile cpu", "--set data=FOLDER"),
+        ("pipeline --profile cpu", "add the setting data=FOLDER"),
         ("pipeline --profile Makefile", "cannot read it as TOML"),
         ("evaluate --profile dmeo", "no such profile"),
         ("prepare --profile paper", "set OPENAI_API_KEY"),
@@ -75,7 +80,13 @@ def test_abbreviation_lists_are_read_as_people_save_them(tmp_path, name, separat
 
 
 def test_settings_take_toml_or_text_and_an_empty_one_is_the_default():
-    changed = ["lora.rank=4", "evaluation.decoders=['beam']", "dask.scheduler=tcp://host:1", "clean.min_rows="]
+    changed = [
+        "--set lora.rank=4",
+        "'evaluation.decoders=[\"beam\"]'",
+        "",
+        "dask.scheduler=tcp://host:1",
+        "clean.min_rows=",
+    ]
     profile = load_profile("evaluate", "demo", changed, ["lora: rule"])
     assert (profile.lora.rank, profile.evaluation.decoders, profile.dask.scheduler) == (4, ("beam",), "tcp://host:1")
     assert profile.clean.min_rows == type(profile.clean)().min_rows

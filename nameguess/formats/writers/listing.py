@@ -88,10 +88,10 @@ def _section(expanded: ExpandedTable, min_confidence: float) -> str:
             for column, e in zip(table.columns, expanded.columns, strict=True)
         ],
     }
-    columns = [[name, "---", *map(_plain, cells)] for name, cells in shown.items() if any(cells)]
-    lines = [f"## {_plain(_title(expanded, min_confidence)) or 'Columns'}", ""]
+    columns = [[name, "---", *map(markdown_text, cells)] for name, cells in shown.items() if any(cells)]
+    lines = [f"## {markdown_text(_title(expanded, min_confidence)) or 'Columns'}", ""]
     if written_by_people(table.comment) and table.comment != expanded.name.label:
-        lines += [f"About: {_plain(table.comment)}", ""]
+        lines += [f"About: {markdown_text(table.comment)}", ""]
     rows = [f"| {' | '.join(row)} |" for row in zip(*columns, strict=True)]
     return "\n".join(lines + (rows or ["No columns are known."])) + "\n"
 
@@ -101,6 +101,6 @@ def _constraints(facts: Facts) -> str:
     return "primary key" if facts.primary_key else ", ".join(word for word, holds in words.items() if holds)
 
 
-def _plain(text: str) -> str:
+def markdown_text(text: str) -> str:
     """Text that Markdown shows as it is. Underscores inside words need no escape, which keeps names fit for prompts."""
     return _MARKUP.sub(r"\\\g<0>", harmless(" ".join(text.split())))
