@@ -14,7 +14,8 @@ from nameguess.jobs.cluster import DaskSettings
 from nameguess.jobs.settings import Settings, naming_settings
 
 OPTIONS = {name: name for name in ("engine", "model", "decoder", "url", "encoding", "dialect", "header")}
-"""The options of `nameguess expand` that errors name. Each is a setting of the same name."""
+"""The options of `nameguess expand` that errors name, and the settings that stand for them."""
+OPTIONS["no-sample"] = "sample = false"
 
 
 class Source(Settings):

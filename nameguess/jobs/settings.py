@@ -37,7 +37,7 @@ def naming_settings(by_option: Mapping[str, str]) -> Iterator[None]:
 
 
 def with_settings(message: str, by_option: Mapping[str, str]) -> str:
-    return re.sub(r"(?<!\S)--(\w+)", lambda m: f"`{by_option[m[1]]}`" if m[1] in by_option else m[0], message)
+    return re.sub(r"(?<!\S)--(\w[\w-]*)", lambda m: f"`{by_option[m[1]]}`" if m[1] in by_option else m[0], message)
 
 
 def without_secrets(text: str) -> str:

@@ -1,4 +1,5 @@
 import gzip
+import re
 import shlex
 from datetime import timedelta
 from pathlib import Path
@@ -7,7 +8,7 @@ import duckdb
 import pytest
 from distributed import LocalCluster
 
-from benchmarks.servers import PASSWORD, mariadb
+from benchmarks.servers import PASSWORD, mariadb, postgres
 from nameguess.catalog.reviewing import review_command
 from nameguess.catalog.scanning import scan
 from nameguess.catalog.settings import CatalogSettings, Source
@@ -184,3 +185,20 @@ def test_the_next_scan_uses_the_glossary_of_the_review_command(shop):
     Path(glossary).write_text(Path(glossary).read_text() + "zzqx,Shoe Size\n")
     shop.scan()
     assert (dict(shop.labels())["ord.zzqx"], shop.changes()["main.ord.zzqx"][1]) == ("Shoe Size", "glossary")
+
+
+def test_no_problem_quotes_a_cell(shop, tmp_path, monkeypatch):
+    """Problems are logged, and Prefect stores the log."""
+    with postgres() as server:
+        server.run(
+            "postgres",
+            f"""CREATE TABLE cust AS SELECT '123-45-6789' AS ssn; ALTER TABLE cust ENABLE ROW LEVEL SECURITY;
+            CREATE POLICY odd ON cust USING (ssn::int > 0);
+            CREATE USER scanner PASSWORD '{PASSWORD}'; GRANT SELECT ON cust TO scanner""",
+        )
+        monkeypatch.setenv("SHOP_URL", server.url("postgres", "scanner"))
+        problems = shop.scan(source={"url_variable": "SHOP_URL"}).problems
+    assert "cannot sample" in problems[0] and "`sample = false`" in problems[0]
+    (tmp_path / "t.csv").write_text("ann@example.com,123-45-6789,2024-01-31\nbob@example.com,987-65-4321,2024-02-01\n")
+    problems += shop.scan(tmp_path / "t.csv").problems
+    assert len(problems) == 2 and not re.search("6789|ann@", str([problems, shop.store.query("FROM catalog")]))
