@@ -107,7 +107,7 @@ def writing(target: Location) -> Iterator[IO[bytes]]:
     try:
         system.makedirs(folder, exist_ok=True)
         if isinstance(system, LocalFileSystem):
-            with replacing(Path(path)) as draft, draft.open("wb") as file:
+            with replacing(Path(path), keep_suffix=False) as draft, draft.open("wb") as file:
                 yield file
         else:  # a hidden name, for the file systems that show half an upload
             upload = f"{folder}/.{uuid.uuid4().hex}.part"

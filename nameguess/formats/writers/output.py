@@ -193,7 +193,8 @@ def _replace_all(
         with ExitStack() as drafts:
             for path, data in files.items():
                 path.parent.mkdir(parents=True, exist_ok=True)
-                with (path if _is_device(path) else drafts.enter_context(replacing(path, scratch))).open("ab") as file:
+                draft = path if _is_device(path) else drafts.enter_context(replacing(path, scratch, keep_suffix=False))
+                with draft.open("ab") as file:
                     file.write(data)
             last_check()
     except BrokenPipeError:
