@@ -11,11 +11,14 @@ ASSETS = Path(__file__).parent / "assets"
 
 
 @contextmanager
-def replacing(target: Path, scratch: Path | None = None, *, keep_suffix: bool = True) -> Iterator[Path]:
+def replacing(
+    target: Path, scratch: Path | None = None, *, keep_suffix: bool = True, durable: bool = False
+) -> Iterator[Path]:
     """Yield a path for a file or folder, which takes `target`'s place only if the block succeeds.
 
     It lies beside `target`, or in `scratch` if that folder is on the same file system. Some libraries choose a format
-    by its suffix; without that, a search for such files cannot find a draft that a kill has left.
+    by its suffix; without that, a search for such files cannot find a draft that a kill has left. A `durable` file
+    is on the disk when the block ends, so that it outlasts a power cut.
     """
     target = target.resolve()
     folder = target.parent
@@ -30,8 +33,21 @@ def replacing(target: Path, scratch: Path | None = None, *, keep_suffix: bool = 
         yield draft
         if target.exists():
             shutil.copymode(target, draft)
+        if durable:
+            _sync(draft)
         draft.replace(target)
+        if durable:
+            with suppress(OSError):  # Windows cannot open a folder
+                _sync(target.parent)
     finally:
         if draft.is_dir():
             shutil.rmtree(draft)
         draft.unlink(missing_ok=True)
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,8 +1,8 @@
 """A team's own labels: a plain glossary, or a review sheet that was saved again."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import islice, starmap
 from os import PathLike
 from pathlib import Path
 
@@ -12,10 +12,14 @@ from nameguess.formats.readers.header import HEAD_ROWS
 from nameguess.formats.readers.limits import check_name
 from nameguess.formats.readers.text import UnreadableError, decode, naming_errors, read_whole
 from nameguess.formats.selection import REJECTED
-from nameguess.formats.sheet import from_text, reviewed_labels
+from nameguess.formats.sheet import from_text, read_confidence, reviewed_labels
 from nameguess.schema.expansion import Expansion
 
 MAX_LINES = 2_000_000
+MODEL = "model:"
+"""What stands before the name of a model that gave an answer."""
+UNTESTED = 0.7
+"""The confidence in a model's answer that comes without one."""
 
 _Rows = Iterator[tuple[int, dict[str, str]]]
 
@@ -31,16 +35,32 @@ class Entry:
     """The very column that was reviewed, for an entry from a review sheet."""
     rejected: bool = False
     """Whether a reviewer said that `label` is wrong. Such an entry neither wins nor teaches."""
+    by: str = ""
+    """A person's name, or `model:` and a model's."""
+    confidence: float = 1.0
+    """For a model's answer, the probability that it is right, before it is weighed against our own guess."""
+
+    @property
+    def is_guess(self) -> bool:
+        return self.by[: len(MODEL)].casefold() == MODEL
+
+    @classmethod
+    def from_row(cls, number: int, row: Mapping[str, str]) -> "Entry":
+        column, label, table, by = (row.get(field, "").strip() for field in ("column", "label", "table", "by"))
+        entry = cls(column, label, table, rejected=row.get("verdict", "").strip().casefold() == REJECTED, by=by)
+        if not entry.is_guess:
+            return entry
+        try:
+            return replace(entry, confidence=read_confidence(row) if row.get("confidence", "").strip() else UNTESTED)
+        except UnreadableError as error:
+            raise UnreadableError(f"row {number}: {error}") from error
 
 
 def read_glossary(path: str | PathLike[str], encoding: str | None = None) -> list[Entry]:
     """The entries of a `column,label[,table]` file, or the verdicts in a review sheet."""
     with naming_errors(path):
         fields, rows = _read_rows(Path(path), encoding)
-        if "suggested" in fields or {"confidence", "approved"} <= set(fields):
-            entries = _verdicts(_sheet_labels(fields, rows))
-        else:
-            entries = (Entry(r["column"].strip(), r["label"].strip(), r.get("table", "").strip()) for _, r in rows)
+        entries = _verdicts(_sheet_labels(fields, rows)) if is_sheet(fields) else starmap(Entry.from_row, rows)
         return [entry for entry in entries if check_name(entry.column) and check_name(entry.label)]
 
 
@@ -48,6 +68,10 @@ def read_sheet(path: str | PathLike[str], encoding: str | None = None) -> list[E
     """Every column of a review sheet. Those with a verdict have the source `review` or `rejected`."""
     with naming_errors(path):
         return _sheet_labels(*_read_rows(Path(path), encoding))
+
+
+def is_sheet(fields: list[str]) -> bool:
+    return "suggested" in fields or {"confidence", "approved"} <= set(fields)
 
 
 def holds_verdicts(path: Path) -> bool:
@@ -85,13 +109,17 @@ def _read_rows(path: Path, encoding: str | None) -> tuple[list[str], _Rows]:
     for grid in _grids(path, encoding):
         numbered = enumerate(grid, 1)
         for _, row in islice(numbered, HEAD_ROWS):
-            fields = [cell.strip().casefold() for cell in row]
+            fields = header_fields(row)
             if "column" in fields and "label" in fields:
-                return fields, ((n, _by_field(n, fields, cells)) for n, cells in numbered if has_text(cells))
+                return fields, ((n, by_field(n, fields, cells)) for n, cells in numbered if has_text(cells))
     raise UnreadableError("its header must have the fields column and label")
 
 
-def _by_field(number: int, fields: list[str], cells: list[str]) -> dict[str, str]:
+def header_fields(row: list[str]) -> list[str]:
+    return [cell.strip().casefold() for cell in row]
+
+
+def by_field(number: int, fields: list[str], cells: list[str]) -> dict[str, str]:
     if has_text(cells[len(fields) :]):
         raise UnreadableError(f"row {number} has more cells than the header: put quotes around a label with a comma")
     row = dict(zip(fields, cells + [""] * len(fields), strict=False))

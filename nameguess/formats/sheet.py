@@ -95,13 +95,17 @@ def _expansion(row: Mapping[str, str]) -> Expansion:
         location = None
     if not isinstance(location, list) or len(location) < 2 or not all(isinstance(part, str) for part in location):
         raise UnreadableError("its location is missing or damaged: restore the cell or delete the row")
-    confidence, position = _number(row, "confidence"), _number(row, "position")
-    if confidence > 1:
-        raise UnreadableError(f"confidence is {row['confidence']!r}: it must be between 0 and 1")
+    confidence, position = read_confidence(row), _number(row, "position")
     source = row.get("source", "").strip()
     return Expansion(
         location[-2], int(position), location[-1], row["label"].strip(), confidence, (), source, tuple(location)
     )
+
+
+def read_confidence(row: Mapping[str, str]) -> float:
+    if (confidence := _number(row, "confidence")) > 1:
+        raise UnreadableError(f"confidence is {row['confidence']!r}: it must be between 0 and 1")
+    return confidence
 
 
 def _number(row: Mapping[str, str], field: str) -> float:

@@ -52,8 +52,11 @@ def read_delimited(name: str, head: Head, usual: str = ",", header: range | None
 
 def all_rows(text: str) -> Iterator[list[str]]:
     """Every row of a whole file, titles included."""
-    separator = _best_reading(Head(text[:HEAD_BYTES], whole=len(text) <= HEAD_BYTES), ",").separator
-    return _parse(text, separator)
+    return _parse(text, separator_of(text))
+
+
+def separator_of(text: str) -> str:
+    return _best_reading(Head(text[:HEAD_BYTES], whole=len(text) <= HEAD_BYTES), ",").separator
 
 
 def _best_reading(head: Head, usual: str) -> _Reading:
