@@ -52,7 +52,11 @@ def report(workspace: Workspace, settings: CatalogSettings, scans: list[scanning
     rows = [asdict(found) | {"problems": len(found.problems)} for found in scans]
     changed = changed_in(store, workspace.run, SHOWN_ROWS)
     doubtful = needing_review(store, [found.source for found in scans], SHOWN_ROWS)
-    commands = [review_command(store, source) for source in settings.sources if needing_review(store, [source.name], 1)]
+    commands = [
+        review_command(store, settings, source)
+        for source in settings.sources
+        if needing_review(store, [source.name], 1)
+    ]
     next_step = ["To settle the doubtful names, run this. The next scan uses your answers."] if commands else []
     next_step += map(markdown_code, commands)
 

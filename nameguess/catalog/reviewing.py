@@ -1,10 +1,14 @@
 """The way from a doubtful label to an answer that the next scan uses."""
 
+import os
 import shlex
+from contextlib import suppress
 from pathlib import Path
 
 from nameguess.catalog.settings import CatalogSettings, Source
+from nameguess.errors import NameguessError
 from nameguess.files import replacing
+from nameguess.formats.answers import AnswersFile
 from nameguess.formats.sql.urls import is_url
 from nameguess.store.database import Store
 
@@ -23,7 +27,15 @@ def glossary_files(store: Store, settings: CatalogSettings) -> list[Path]:
     return [*([Path(settings.glossary)] if settings.glossary else []), answers_file(store)]
 
 
-def review_command(store: Store, source: Source) -> str:
+def _for_answers(store: Store, settings: CatalogSettings) -> Path:
+    """The team's own glossary if it can take answers, so that nothing in it is asked again. A workbook cannot."""
+    with suppress(NameguessError):
+        if settings.glossary and os.access(settings.glossary, os.W_OK):
+            return AnswersFile(settings.glossary).path.absolute()
+    return answers_file(store)
+
+
+def review_command(store: Store, settings: CatalogSettings, source: Source) -> str:
     """For a shell in any folder. It holds the name of a URL's variable, and never its value."""
     place = source.location or ""
     shown = (
@@ -32,6 +44,8 @@ def review_command(store: Store, source: Source) -> str:
     options = [("schema", name) for name in source.schemas] + [("table", name) for name in source.tables]
     options += [(name, str(value)) for name in ("dialect", "encoding", "header") if (value := getattr(source, name))]
     words = [
-        word for name, value in [*options, ("glossary", str(answers_file(store)))] for word in (f"--{name}", value)
+        word
+        for name, value in [*options, ("glossary", str(_for_answers(store, settings)))]
+        for word in (f"--{name}", value)
     ]
     return f"nameguess review {shown} {'' if source.sample else '--no-sample '}{shlex.join(words)}"

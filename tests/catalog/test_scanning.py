@@ -11,9 +11,12 @@ from distributed import LocalCluster
 from benchmarks.servers import PASSWORD, mariadb, postgres
 from nameguess.catalog.reviewing import review_command
 from nameguess.catalog.scanning import scan
-from nameguess.catalog.settings import CatalogSettings, Source
+from nameguess.catalog.settings import CatalogSettings
 from nameguess.errors import NameguessError
 from nameguess.expansion.apply import apply
+from nameguess.formats.answers import AnswersFile
+from nameguess.formats.glossary import Entry
+from nameguess.formats.writers import render
 from nameguess.jobs.workspace import Workspace
 from nameguess.store.catalog import changed_in, needing_review
 from nameguess.store.database import Store
@@ -178,12 +181,18 @@ def test_other_code_labels_again(shop, monkeypatch):
     assert (found.tables_expanded, found.changed, shop.scan().tables_expanded) == (2, 0, 0)
 
 
-def test_the_next_scan_uses_the_glossary_of_the_review_command(shop):
-    shop.scan()
-    *command, glossary = shlex.split(review_command(shop.store, Source(name="shop", location=str(shop.path))))
+@pytest.mark.parametrize("own", [None, "terms.csv", "sheet.xlsx"])
+def test_the_next_scan_uses_the_glossary_of_the_review_command(shop, tmp_path, own):
+    (tmp_path / "terms.csv").write_text("column,label\ncust_nm,Client\n")
+    (tmp_path / "sheet.xlsx").write_bytes(render([], "xlsx"))
+    own = own and str(tmp_path / own)
+    shop.scan(glossary=own)
+    settings = CatalogSettings(sources=[{"name": "shop", "location": str(shop.path)}], glossary=own)
+    *command, glossary = shlex.split(review_command(shop.store, settings, settings.sources[0]))
     assert command == ["nameguess", "review", str(shop.path), "--glossary"]
-    Path(glossary).write_text(Path(glossary).read_text() + "zzqx,Shoe Size\n")
-    shop.scan()
+    assert (glossary == own) == str(own).endswith(".csv")
+    AnswersFile(glossary).change([Entry("zzqx", "Shoe Size")])
+    shop.scan(glossary=own)
     assert (dict(shop.labels())["ord.zzqx"], shop.changes()["main.ord.zzqx"][1]) == ("Shoe Size", "glossary")
 
 

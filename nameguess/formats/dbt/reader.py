@@ -20,7 +20,7 @@ from nameguess.formats.dbt.spelling import rendered
 from nameguess.formats.ddl.columns import with_fields
 from nameguess.formats.readers.delimited import read_delimited
 from nameguess.formats.readers.options import ReadOptions
-from nameguess.formats.readers.text import UnreadableError, naming_errors, read_head, read_text
+from nameguess.formats.readers.text import UnreadableError, naming_errors, read_head, read_text, warn
 from nameguess.formats.sql.dialects import dialect_named
 from nameguess.schema.table import Column, Table
 
@@ -52,22 +52,27 @@ def read_project(path: Path, options: ReadOptions, on_error: ErrorHandler, parts
     catalog, manifest = _artifact(project, "catalog.json", on_error), _artifact(project, "manifest.json", on_error)
     pages = map(read_text, project.files("docs", ".md"))
     docs = {name: text.strip() for page in pages for name, text in _DOCS_BLOCK.findall(page)}
-    tables = []
+    tables, partial = [], []
     for key in homes:
         namespace, name = key
         if not options.wants_table(name, namespace):
             continue
         node = manifest.get(key, _Built())
-        columns = catalog.get(key, _Built()).columns
+        columns, complete = catalog.get(key, _Built()).columns, True
         try:
             if key in files and (namespace == ("seeds",) or key not in catalog or _is_newer(files[key], project)):
-                columns = _file_columns(files[key], name, node, columns, options)
+                columns, complete = _file_columns(files[key], name, node, columns, options)
         except NameguessError as error:
             on_error(error)
             continue
         relation = node.relation or (_declared_relation(declared[key]) if key in declared else ())
         table = Table(name, tuple(columns), namespace, kind=node.kind, sql_name=relation)
         tables.append(_as_declared(table, declared[key], docs) if key in declared else table)
+        if not complete and key not in catalog and tables[-1].columns:
+            partial.append(name)
+    if partial:
+        others = f" and {len(partial) - 3:,} more" if len(partial) > 3 else ""
+        warn(f"{', '.join(partial[:3])}{others} may have more columns than the files show: run dbt docs generate")
     return tables
 
 
@@ -119,24 +124,26 @@ def _is_newer(file: Path, project: Project) -> bool:
     return file.stat().st_mtime > (project.target / "catalog.json").stat().st_mtime
 
 
-def _file_columns(file: Path, name: str, node: _Built, listed: Sequence[Column], options: ReadOptions) -> list[Column]:
-    """`listed` is what an earlier catalog says. The SQL has the last word on which of those columns remain."""
+def _file_columns(
+    file: Path, name: str, node: _Built, listed: Sequence[Column], options: ReadOptions
+) -> tuple[list[Column], bool]:
+    """The columns, and whether the file shows them all. If it does, it overrules those `listed` in an older catalog."""
     if file.suffix == ".csv":
         with naming_errors(file), file.open("rb") as stream:
-            return list(read_delimited(name, read_head(stream, options.encoding), header=range(1))[0].columns)
+            return list(read_delimited(name, read_head(stream, options.encoding), header=range(1))[0].columns), True
     if file.suffix == ".py":
-        return list(listed)
+        return list(listed), False
     from nameguess.formats.dbt.selects import selected_names
 
     sql = read_text(file, options.encoding)
     snapshots = dict(SNAPSHOT.findall(sql))
     names, complete = selected_names(snapshots.get(name, sql), options.dialect)
-    complete &= not snapshots  # dbt adds columns to a snapshot
     if not names and not listed:
-        names, _ = selected_names(node.sql, options.dialect)
+        names, complete = selected_names(node.sql, options.dialect)
     selected, known = set(map(column_key, names)), {column_key(column.name) for column in listed}
-    kept = [c for c in listed if not complete or column_key(c.path[0] if c.path else c.name) in selected]
-    return kept + [Column(name) for name in names if column_key(name) not in known]
+    overrules = complete and not snapshots  # dbt adds columns to a snapshot
+    kept = [c for c in listed if not overrules or column_key(c.path[0] if c.path else c.name) in selected]
+    return kept + [Column(name) for name in names if column_key(name) not in known], complete
 
 
 def _as_declared(table: Table, declaration: Declaration, docs: dict[str, str]) -> Table:

@@ -106,3 +106,10 @@ def test_a_model_that_is_newer_than_the_catalog_is_read_as_it_is_now(project, sq
     os.utime(catalog, (0, 0))
     (project / "models/staging/stg.sql").write_text(sql)
     assert read_tables(project / "models/staging")[0].names == names
+
+
+def test_models_whose_sql_hides_columns_are_named(project, caplog):
+    (project / "models/wide.sql").write_text("select *, 1 as qty from {{ ref('ord') }}")
+    read_tables(project)
+    [warning] = caplog.messages
+    assert warning.endswith(": stg, wide may have more columns than the files show: run dbt docs generate")
