@@ -14,16 +14,17 @@ from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
 
+from nameguess.expansion.fusion import FUSION, Fusion, read_fusions
+from nameguess.training.pinyin.fusion import fit_chinese_fusion, run_trials
+
 from nameguess.evaluation.labelled import LabelledTable, examples_of, read_labelled
 from nameguess.evaluation.metrics import exact_match
 from nameguess.expansion.engine import EngineOptions
 from nameguess.expansion.expand import expand_tables
-from nameguess.expansion.fusion import FUSION, Fusion, read_fusions
 from nameguess.formats.glossary import Entry
-from nameguess.lexicon.chinese.lexicon import load_chinese_lexicon
 from nameguess.models.folder import ModelFolder
+from nameguess.pinyin.lexicon import load_chinese_lexicon
 from nameguess.schema.expansion import SURE
-from nameguess.training.chinese.fusion import fit_chinese_fusion, run_trials
 
 
 def save(fusion: Fusion, path: Path) -> None:

@@ -10,12 +10,13 @@ from flows.settings import load_profile
 from nameguess.jobs.fingerprints import Data
 from nameguess.jobs.workspace import Workspace
 from nameguess.store.database import Row
-from nameguess.training.pipeline import preparing, tuning
+from nameguess.training.pipeline import knowing, preparing, tuning
 from nameguess.training.pipeline.profile import DATASETS, Profile
 from nameguess.training.pipeline.publishing import Publication, current_model
 from nameguess.training.pipeline.scoring import score
 from nameguess.training.pipeline.sources import Sources
 from nameguess.training.pipeline.systems import compared_systems, default_engine
+from nameguess.training.written import TEXT
 from tasks.runs import platform_flow, recorded
 from tasks.stages import complete, publish, results
 
@@ -26,7 +27,9 @@ class Prepared:
     cleaned: Data
     pairs: Data
     entries: dict[str, Data]
-    lexicons: dict[str, Data]
+    fields: knowing.Fields
+    parts: dict[str, list[list[Data]]]
+    """By language: its parts of the model and, if weights are fitted, the same without the held-out fields."""
 
 
 @platform_flow
@@ -46,16 +49,19 @@ def pipeline(
         tests = sources.labelled(config.evaluation.tests, "test")
         fitting = sources.labelled(config.publish.fusion, "test")
 
+        parts = [part for aware, *_ in ready.parts.values() for part in aware]
+        for language, (aware, unaware) in ready.parts.items() if config.knowledge.fit else ():
+            parts.append(complete(work, knowing.weights(language, aware, unaware, ready.fields, fitting)))
         adapters: dict[str, Data] = {
             name: complete(work, tuning.lora(work, config, name, sources.labelled(sets)))
             for name, sets in config.adapters.items()
         }
-        model = complete(work, tuning.fusion(work, adapters[config.publish.adapter], ready.lexicons, fitting))
+        model = complete(work, tuning.fusion(work, adapters[config.publish.adapter], parts, fitting))
 
         for system in compared_systems(work, config, adapters, model):
             for name, test in tests.items():
                 complete(work, score(system, name, test))
-        published = publish(work, config, model, sources.whole(config.publish.validation))
+        published = publish(work, config, model, sources.labelled([config.publish.validation]))
         return results(work, published), published
 
 
@@ -84,7 +90,8 @@ def evaluate(
     with recorded(profile, config, force) as work:
         fixed = [name for name in config.evaluation.tests if name not in DATASETS]
         sources = _fetch(work, config, [*fixed, config.publish.validation])
-        tests = sources.labelled(fixed) | {"validation": sources.whole(config.publish.validation)}
+        validation = sources.labelled([config.publish.validation])
+        tests = sources.labelled(fixed) | {f"validation: {name}": data for name, data in validation.items()}
         version, current = current_model(work)
         for system in [current] if version == "shipped" else [current, default_engine(work, "shipped", None)]:
             for name, test in tests.items():
@@ -102,13 +109,18 @@ def _prepare(work: Workspace, config: Profile) -> Prepared:
         "lookup": complete(work, preparing.lookup(work, config, cleaned)),
         "translations": complete(work, preparing.translate(work, config, cleaned)),
     }
-    labelled = sources.labelled(inputs.labelled)
-    lexicon = complete(work, preparing.lexicon(work, config, cleaned, pairs, labelled))
-    suitability = complete(work, preparing.suitability(work, config, cleaned, lexicon, labelled))
-    lexicons: dict[str, Data] = {"lexicon": lexicon, "suitability": suitability}
+    written = complete(work, knowing.knowledge(work, config)) if config.knowledge.write else None
+    own, answers = work.data(TEXT / "fields"), work.data(*config.knowledge.answers)
+    fields = knowing.Fields(own, config.knowledge.max_written, written, answers, sources.labelled(inputs.labelled))
+    labels = ["", knowing.UNAWARE] if config.knowledge.fit else [""]
+    english: list[Data] = [
+        complete(work, knowing.lexicon(work, config, cleaned, pairs, fields, each)) for each in labels
+    ]
+    network = complete(work, knowing.suitability(work, config, cleaned, english[0], fields))
+    parts = {"english": [[lexicon, network] for lexicon in english]}
     if inputs.chinese_text:
-        lexicons["chinese"] = complete(work, preparing.chinese(work, config, cleaned, labelled))
-    return Prepared(sources, cleaned, pairs, entries, lexicons)
+        parts["pinyin"] = [[complete(work, knowing.chinese(work, config, cleaned, fields, each))] for each in labels]
+    return Prepared(sources, cleaned, pairs, entries, fields, parts)
 
 
 def _fetch(work: Workspace, config: Profile, names: Iterable[str]) -> Sources:

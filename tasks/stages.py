@@ -51,7 +51,7 @@ def complete(workspace: Workspace, stage: Stage) -> Output:
 
 
 @task(task_run_name="publish", cache_policy=NO_CACHE)
-def publish(workspace: Workspace, profile: Profile, model: Data, validation: Data) -> publishing.Publication:
+def publish(workspace: Workspace, profile: Profile, model: Data, validation: dict[str, Data]) -> publishing.Publication:
     return publishing.publish(workspace, profile, model, validation, lambda stage: complete(workspace, stage))
 
 

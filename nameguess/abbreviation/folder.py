@@ -17,7 +17,7 @@ from nameguess.abbreviation.model.words import Words
 from nameguess.abbreviation.search.evidence import Evidence
 from nameguess.errors import NameguessError, first_line
 from nameguess.files import replacing
-from nameguess.lexicon.loading import read_arrays
+from nameguess.ranking.loading import read_arrays
 
 FORMAT = 1
 """Raise it when the features or the table of words change: older weights then mean nothing."""

@@ -1,7 +1,7 @@
 """Which texts can be abbreviated."""
 
 from nameguess.abbreviation.model.phrases import units
-from nameguess.lexicon.chinese.script import has_chinese
+from nameguess.pinyin.script import has_chinese
 
 LONGEST = 40
 

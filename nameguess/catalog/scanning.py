@@ -11,10 +11,9 @@ from uuid import uuid4
 from nameguess.catalog.reviewing import glossary_files
 from nameguess.catalog.settings import OPTIONS, CatalogSettings, Source
 from nameguess.errors import NameguessError
+from nameguess.expansion.comments import Comments
 from nameguess.expansion.engine import EngineOptions
-from nameguess.expansion.engines import Examples
 from nameguess.expansion.expand import expand_tables, glossary_entries
-from nameguess.expansion.vocabulary import examples_in
 from nameguess.formats.comments import written_by_people
 from nameguess.formats.glossary import Entry
 from nameguess.formats.readers import read_tables
@@ -23,6 +22,8 @@ from nameguess.jobs.cluster import dask_client
 from nameguess.jobs.code import code_digest
 from nameguess.jobs.settings import Progress, digest, ignore, naming_settings, with_settings
 from nameguess.jobs.workspace import Workspace
+from nameguess.models.folder import ModelFolder
+from nameguess.ranking.teaching import Examples
 from nameguess.schema.table import Table
 from nameguess.store.catalog import Place, known_columns, replace_columns, set_missing
 from nameguess.store.database import Row, Store
@@ -59,7 +60,7 @@ def scan(workspace: Workspace, settings: CatalogSettings, source: Source, progre
     glossary = glossary_entries(glossary_files(store, settings))
     model = [data.digest for data in workspace.model(options.model or "").values()]
     engine = asdict(options) | {"model": model or options.model}
-    method = _fingerprint(glossary, engine, (workspace.shipped().digest, code_digest(_label, examples_in)))
+    method = _fingerprint(glossary, engine, (workspace.shipped().digest, code_digest(_label, Comments)))
 
     with store.lock(f"catalog-{digest(source.name)}"), naming_settings(OPTIONS):
         tables, problems = _read(source)
@@ -72,7 +73,7 @@ def scan(workspace: Workspace, settings: CatalogSettings, source: Source, progre
 
         changes: Counter[str | None] = Counter()
         total = sum(len(item.columns) for item in due)
-        label = partial(_label, options, glossary, list(dict.fromkeys(examples_in(tables))))
+        label = partial(_label, options, glossary, [*Comments(tables, ModelFolder.open(options.model)).examples()])
         for rows in _on_dask(label, due, settings):
             places = [Place(row["location"], row["occurrence"]) for row in rows]
             for row, place in zip(rows, places, strict=True):

@@ -17,18 +17,20 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.command()
 @click.argument("sets", nargs=-1, required=True, metavar="SET...", type=click.Path(path_type=Path))
 @engine_options
-@click.option(
-    "--strict/--lenient",
-    default=None,
-    help='Whether "identifier" and "ID" differ.  [default: strict for eval_*.json and city.jsonl]',
-)
+@click.option("--glossary", multiple=True, metavar="FILE", help="Known labels, as for expand. May be repeated.")
+@click.option("--half-known", is_flag=True, help="Give every other table's labels as a glossary, and score the rest.")
+@click.option("--features", is_flag=True, help="Show how much EM each group of the ranking's features is worth.")
+@click.option("--strict/--lenient", help='Whether "identifier" and "ID" differ, as they do in the NameGuess benchmark.')
 @click.option("--plot", type=_FILE, help="Draw calibration and accuracy against coverage, as PNG, SVG or PDF.")
 @click.option("--errors", type=_FILE, help="List the wrong labels in this CSV file, the surest first.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each set.")
 def command(
     sets: Sequence[Path],
     options: EngineOptions,
-    strict: bool | None,
+    glossary: Sequence[str],
+    half_known: bool,
+    features: bool,
+    strict: bool,
     plot: Path | None,
     errors: Path | None,
     as_json: bool,
@@ -49,7 +51,13 @@ def command(
     if plot:
         reports.check_plot(plot)
 
-    results = [evaluate(path, strict=strict, progress=True, **asdict(options)) for path in sets]
+    if features:
+        from nameguess.evaluation.worth import feature_worth
+
+        print_rows([feature_worth(path, options, half_known) for path in sets])
+        return
+    given = {"glossary": glossary, "half_known": half_known, "strict": strict, **asdict(options)}
+    results = [evaluate(path, progress=True, **given) for path in sets]
     if as_json:
         for result in results:
             print_json(reports.as_record(result))

@@ -20,7 +20,7 @@ from nameguess.expansion.engine import EngineOptions
 def command(
     name: str, table: str, beside: str, values: Sequence[str], glossary: Sequence[str], options: EngineOptions
 ) -> None:
-    """Show which letters of a name became which words, and the runners-up.
+    """Show which letters of a name became which words, the runners-up, and what tipped the decision.
 
     \b
     Example:
@@ -38,3 +38,17 @@ def command(
     for label, steps in found.runners_up.items():
         differences = (f"{s.letters or '(nothing)'} → {s.words or '(nothing)'}" for s in steps if s not in found.steps)
         print_lines(f"  {label}: {', '.join(differences)}".removesuffix(": "))
+    if found.reasons:
+        print_lines("", f"Against {found.rival}, in log-odds:")
+        shown = [r for r in found.reasons if r.lead > 0][:5] + [r for r in found.reasons if r.lead < 0][:2]
+        print_rows(
+            [
+                {
+                    "lead": f"{r.lead:+.1f}",
+                    "feature": r.feature,
+                    "values": f"{r.value:.3g} : {r.rival_value:.3g}",
+                    "meaning": r.sentence,
+                }
+                for r in shown
+            ]
+        )

@@ -28,6 +28,7 @@ _ENGINE_OPTIONS = [
         show_default=True,
         help="Read every name as English (en) or as PinYin (zh), or decide for each.",
     ),
+    click.option("--context", default="", metavar="TEXT", help='What the schema is about, such as "consumer lending".'),
     click.option("--url", metavar="URL", help="The server's address, for vllm and openai."),
     click.option("--send-values", is_flag=True, help="Let sample values go to a server on another machine."),
 ]

@@ -6,14 +6,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from nameguess.decoding.guesses import as_it_is
+from nameguess.ranking.weights import Scorer
 from nameguess.rules.splitting import words
 from nameguess.schema.expansion import Guess
 
 UNTUNED = 0.2
 """What the probabilities of a model without an adapter are worth: it copies the name, and is sure of its copy."""
-
-_BIAS, _PER_LOG_ODDS, _PER_SHARE = -1.29, 0.38, 2.99
-"""A logistic fit of AutoBeam's exact match on a sample of the `city` development set."""
 
 _PUNCTUATION = re.compile(r"[^\w\s]")
 
@@ -24,21 +22,20 @@ class Written(NamedTuple):
     """Of the label and its separator, summed over the spellings that the search met."""
 
 
-def best_guess(name: str, written: Sequence[Written], tuned: bool, constrained: bool) -> Guess:
-    """The unconstrained baselines keep the model's own probability."""
+def best_guess(name: str, written: Sequence[Written], tuned: bool, calibration: Scorer | None) -> Guess:
+    """The unconstrained baselines have no `calibration`, and keep the model's own probability."""
     if not written:
         return as_it_is(name)
     best, *others = (_with_punctuation(name, each.label) for each in written[:5])
-    confidence = _calibrated(written) if tuned and constrained else math.exp(written[0].logprob)
+    confidence = calibration.chance(signals(written)).item() if tuned and calibration else math.exp(written[0].logprob)
     return Guess(best, round(confidence if tuned else confidence * UNTUNED, 3), tuple(others))
 
 
-def _calibrated(written: Sequence[Written]) -> float:
+def signals(written: Sequence[Written]) -> dict[str, list[float]]:
     """The model spends probability on labels that the rules refuse, so the label's share of the rest counts too."""
     best = min(written[0].logprob, -1e-4)
-    log_odds = best - math.log(-math.expm1(best))
     share = 1 / sum(math.exp(each.logprob - written[0].logprob) for each in written)
-    return 1 / (1 + math.exp(-_BIAS - _PER_LOG_ODDS * log_odds - _PER_SHARE * share))
+    return {"bias": [1.0], "log-odds": [best - math.log(-math.expm1(best))], "share": [share]}
 
 
 def _with_punctuation(name: str, label: str) -> str:

@@ -16,6 +16,7 @@ from nameguess.decoding.vocabulary import Vocabulary, vocabulary_of
 from nameguess.models import prompts
 from nameguess.models.interface import LanguageModel, sequence
 from nameguess.models.tree import TokenTree
+from nameguess.ranking.weights import Scorer
 from nameguess.rules.automaton import Automaton
 from nameguess.rules.splitting import pieces
 from nameguess.rules.tokens import TokenAutomaton
@@ -55,10 +56,12 @@ class Decoder:
         values: bool = True,
         settings: Settings | None = None,
         prior: LexiconPrior | None = None,
+        calibration: Scorer | None = None,
     ) -> None:
         """`kind` is greedy, beam or autobeam. Without `values`, the model sees no cell."""
         self._model, self._values, self._prior = model, values, prior
         self._constrained = kind == "autobeam"
+        self._calibration = calibration if self._constrained else None
         self._settings = settings or (Settings(width=1, top=1) if kind == "greedy" else Settings())
         self._vocabulary = vocabulary_of(model.tokenizer)
         self._separator = self._encode(SEPARATOR)
@@ -69,7 +72,7 @@ class Decoder:
         for table, written in zip(tables, proposals, strict=True):
             if self._prior:
                 written = {i: self._prior.reorder(table.columns[i].name, labels) for i, labels in written.items()}
-            yield [best_guess(name, written[i], tuned, self._constrained) for i, name in enumerate(table.names)]
+            yield [best_guess(name, written[i], tuned, self._calibration) for i, name in enumerate(table.names)]
 
     def propose(
         self, tables: Iterable[Table], positions: Iterable[Container[int]]

@@ -4,8 +4,10 @@ from typing import TYPE_CHECKING
 
 from nameguess.decoding.decoder import Decoder
 from nameguess.decoding.prior import LexiconPrior
-from nameguess.lexicon.lexicon import load_lexicon
+from nameguess.english.lexicon import load_lexicon
+from nameguess.files import ASSETS
 from nameguess.models.folder import ModelFolder
+from nameguess.ranking.weights import OF_LANGUAGE_MODEL, load_weights
 
 if TYPE_CHECKING:
     from nameguess.decoding.few_shot import FewShot
@@ -32,11 +34,13 @@ def open_decoder(
         from nameguess.models.vllm import DEFAULT_URL, VllmModel
 
         server = Server(url or DEFAULT_URL, concurrency=VllmModel.batch_size, retries=2, timeout=300)
-        return Decoder(VllmModel(server, model), decoder or "autobeam", send_values or server.is_local)
+        values, calibration = send_values or server.is_local, load_weights(ASSETS / OF_LANGUAGE_MODEL)["confidence"]
+        return Decoder(VllmModel(server, model), decoder or "autobeam", values, calibration=calibration)
     from nameguess.models.local import LocalModel
 
     folder, kind = ModelFolder.open(model), decoder or "autobeam"
     # With the paper's prompt, AutoBeam stays as the paper has it.
     helped = kind == "autobeam" and folder.prompts == ("scoring",)
-    prior = LexiconPrior(load_lexicon(folder.part("lexicon"))) if helped else None
-    return Decoder(LocalModel(folder), kind, prior=prior)
+    weights = load_weights(folder.part(OF_LANGUAGE_MODEL))
+    prior = LexiconPrior(load_lexicon(folder.part("lexicon")).ngrams, weights["prior"]) if helped else None
+    return Decoder(LocalModel(folder), kind, prior=prior, calibration=weights["confidence"])

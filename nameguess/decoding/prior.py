@@ -5,30 +5,32 @@ from collections.abc import Sequence
 import numpy as np
 
 from nameguess.decoding.confidence import Written
-from nameguess.lexicon.alignment import Aligner
-from nameguess.lexicon.lexicon import Lexicon
-from nameguess.lexicon.ngrams import END, START
+from nameguess.english.alignment import best_links
+from nameguess.ranking.arrays import Array, integers, owners, sizes
+from nameguess.ranking.ngrams import END, NGrams
+from nameguess.ranking.weights import Scorer
 from nameguess.rules.splitting import words
-
-WEIGHTS = (0.43, 0.19, 0.29, 0.91)
-"""Of the model, the n-grams, the shortening and the number of words. Fitted on a sample of the `city` set."""
 
 
 class LexiconPrior:
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._ngrams, self._aligner = lexicon.ngrams, Aligner(lexicon.shortening)
+    def __init__(self, ngrams: NGrams, scorer: Scorer) -> None:
+        self._ngrams, self._scorer = ngrams, scorer
 
     def reorder(self, name: str, written: Sequence[Written]) -> list[Written]:
         """The labels share out the same total probability anew."""
         if len(written) < 2 or not all(each.label.isascii() for each in written):
             return list(written)
-        scores = [float(np.dot(WEIGHTS, self.features(name, each))) for each in written]
-        shift = float(np.logaddexp.reduce([each.logprob for each in written]) - np.logaddexp.reduce(scores))
-        reordered = (Written(each.label, score + shift) for each, score in zip(written, scores, strict=True))
-        return sorted(reordered, key=lambda each: -each.logprob)
+        scores = self._scorer(prior_features(self._ngrams, name, written))
+        scores += np.logaddexp.reduce([each.logprob for each in written]) - np.logaddexp.reduce(scores)
+        return sorted(map(Written, (each.label for each in written), scores.tolist()), key=lambda each: -each.logprob)
 
-    def features(self, name: str, written: Written) -> tuple[float, ...]:
-        label = words(written.label)
-        tokens = [START, START, *map(self._ngrams.token, label), END]
-        fluency = sum(map(self._ngrams.log_probability, tokens, tokens[1:], tokens[2:]))
-        return written.logprob, fluency, self._aligner.score(words(name), label), len(label)
+
+def prior_features(ngrams: NGrams, name: str, written: Sequence[Written]) -> dict[str, Array]:
+    labels = [words(each.label) for each in written]
+    label, tokens = owners(sizes(labels) + 1), integers(ngrams.id(word) for each in labels for word in (*each, END))
+    return {
+        "model": np.array([each.logprob for each in written]),
+        "fluency": np.bincount(label, ngrams.in_sequence(label, tokens, ngrams.start)),
+        "shortening": np.array([best_links(words(name), each)[0] for each in labels]),
+        "words": sizes(labels),
+    }

@@ -1,19 +1,25 @@
 """Measure an engine on labelled sets."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import starmap
 from os import PathLike
 from pathlib import Path
 from statistics import fmean
+from typing import NamedTuple
 
+from nameguess.errors import NameguessError
 from nameguess.evaluation.calibration import Answer, calibration_error
-from nameguess.evaluation.labelled import LabelledTable, read_labelled
+from nameguess.evaluation.labelled import LabelledTable, labelled_pairs, read_labelled
 from nameguess.evaluation.metrics import exact_match, f1
 from nameguess.expansion.engine import Engine, EngineOptions
+from nameguess.expansion.engines import open_engine
+from nameguess.expansion.expand import Glossary, expand_tables, glossary_entries
+from nameguess.formats.glossary import Entry
 from nameguess.progress import tracked
 from nameguess.schema.expansion import SURE, Guess
+from nameguess.schema.table import Table
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,11 +29,11 @@ class Prediction:
     column: str
     truth: str
     guess: Guess
-    strict: bool = True
-    """As in the benchmark. If not, "identifier" and "ID" count as one word."""
+    strict: bool = False
+    """As in the NameGuess benchmark. If not, "identifier" and "ID" count as one word."""
 
     def matches(self, label: str) -> bool:
-        return exact_match(*self._compared(label))
+        return exact_match(label, self.truth, self.strict)
 
     @property
     def right(self) -> bool:
@@ -35,10 +41,7 @@ class Prediction:
 
     @property
     def f1(self) -> float:
-        return f1(*self._compared(self.guess.label))
-
-    def _compared(self, label: str) -> tuple[str, str]:
-        return (label, self.truth) if self.strict else (short_id(label), short_id(self.truth))
+        return f1(self.guess.label, self.truth, self.strict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,36 +78,44 @@ def evaluate(
     url: str | None = None,
     send_values: bool = False,
     language: str = "auto",
-    strict: bool | None = None,
+    context: str = "",
+    glossary: Glossary = None,
+    half_known: bool = False,
+    strict: bool = False,
     progress: bool = False,
 ) -> Evaluation:
     """Score an engine on labelled JSON Lines, or on one of the NameGuess benchmark's `eval_*.json` files.
 
-    "Identifier" and "ID" count as one word unless `strict`, which is the default for the benchmark's own data.
+    With `half_known`, every other table's labels join the glossary, and only the remaining tables are scored.
+    "Identifier" and "ID" count as one word unless `strict`.
     """
-    from nameguess.expansion.engines import open_engine
-
-    path = Path(path)
-    options = EngineOptions(engine, None if model is None else str(model), decoder, url, send_values, language)
-    labelled = read_labelled(path)
-    strict = is_benchmark(path) if strict is None else strict
-    predictions = predict(labelled, open_engine(options, baseline=True), strict, progress)
-    return Evaluation(path.stem, summarise(predictions), predictions)
-
-
-def is_benchmark(path: Path) -> bool:
-    """Whether a file is, by its name, the City Open benchmark or a part of it."""
-    return path.stem == "city" or path.match("eval_*.json")
+    options = EngineOptions(engine, None if model is None else str(model), decoder, url, send_values, language, context)
+    labelled, entries = read_labelled(Path(path)), glossary_entries(glossary)
+    if half_known:
+        labelled, entries = labelled[1::2], [*entries, *starmap(Entry, labelled_pairs(labelled[::2]))]
+        if not any(any(table.labels) for table in labelled):
+            raise NameguessError(f"{path}: --half-known scores every second table, and none of those has a label")
+    chosen = _Glossed(options, entries) if entries else open_engine(options, baseline=True)
+    predictions = predict(labelled, chosen, strict, progress)
+    return Evaluation(Path(path).stem, summarise(predictions), predictions)
 
 
-def short_id(label: str) -> str:
-    return re.sub(r"(?i)\bidentifier\b", "id", label)
+class _Glossed(NamedTuple):
+    """An engine with a glossary, as `expand` runs it."""
+
+    options: EngineOptions
+    entries: Sequence[Entry]
+
+    def guess(self, tables: Sequence[Table]) -> Iterator[list[Guess]]:
+        expanded = expand_tables(tables, self.options, self.entries)
+        return ([Guess(e.label, e.confidence, e.alternatives) for e in table.columns] for table in expanded)
 
 
 def predict(
-    labelled: Sequence[LabelledTable], engine: Engine, strict: bool = True, progress: bool = False
+    labelled: Sequence[LabelledTable], engine: Engine, strict: bool = False, progress: bool = False
 ) -> list[Prediction]:
     """For each labelled column. The engine sees the others too, but no label."""
+    labelled = [known for known in labelled if known.labels]
     guesses: Iterable[list[Guess]] = engine.guess([known.table for known in labelled])
     if progress:
         guesses = tracked(guesses, [len(known.labels) for known in labelled], "Evaluating", "columns")

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from nameguess.errors import NameguessError, first_line
-from nameguess.lexicon.chinese.script import has_chinese
+from nameguess.pinyin.script import has_chinese
 from nameguess.schema.table import Table
 
 
@@ -37,7 +37,7 @@ class LabelledTable:
         return {"table": table.name, "columns": table.names, "labels": [*self.labels], "rows": [*map(list, table.rows)]}
 
 
-def examples_of(labelled: Iterable[LabelledTable]) -> list[tuple[str, str]]:
+def labelled_pairs(labelled: Iterable[LabelledTable]) -> list[tuple[str, str]]:
     """Each name that has a label, with that label."""
     return [(name, label) for t in labelled for name, label in zip(t.table.names, t.labels, strict=True) if label]
 

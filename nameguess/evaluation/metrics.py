@@ -9,15 +9,24 @@ import simplemma
 
 _PUNCTUATION = str.maketrans("", "", string.punctuation)
 _TOKEN = re.compile(r"[\u4e00-\u9fff]|[^\s\u4e00-\u9fff]+")
+_IDENTIFIER = re.compile(r"\bidentifier\b", re.IGNORECASE)
 _ARTICLES = {"a", "an", "the"}
 
 
-def exact_match(guess: str, label: str) -> bool:
-    return not _normal_forms(guess).isdisjoint(_normal_forms(label))
+def exact_match(guess: str, label: str, strict: bool = False) -> bool:
+    """Unless `strict`, "identifier" and "ID" count as one word."""
+    return not _normal_forms(guess, strict).isdisjoint(_normal_forms(label, strict))
 
 
-def f1(guess: str, label: str) -> float:
-    return max(_overlap(ours, theirs) for ours in _normal_forms(guess) for theirs in _normal_forms(label))
+def f1(guess: str, label: str, strict: bool = False) -> float:
+    return max(
+        _overlap(ours, theirs) for ours in _normal_forms(guess, strict) for theirs in _normal_forms(label, strict)
+    )
+
+
+def says_part_of(guess: str, label: str) -> bool:
+    """Whether the label has all the words of the guess."""
+    return any({*ours} <= {*theirs} for ours in _normal_forms(guess, False) for theirs in _normal_forms(label, False))
 
 
 def _overlap(ours: tuple[str, ...], theirs: tuple[str, ...]) -> float:
@@ -26,8 +35,9 @@ def _overlap(ours: tuple[str, ...], theirs: tuple[str, ...]) -> float:
 
 
 @lru_cache(maxsize=2**17)
-def _normal_forms(text: str) -> frozenset[tuple[str, ...]]:
+def _normal_forms(text: str, strict: bool) -> frozenset[tuple[str, ...]]:
     """The text's tokens as they stand, as dictionary forms, and with `_` and `-` read as spaces."""
+    text = text if strict else _IDENTIFIER.sub("id", text)
     plain = _tokens(text)
     lemmas = tuple(simplemma.lemmatize(token, lang="en").lower() for token in plain)
     return frozenset({plain, lemmas, _tokens(text.replace("_", " ").replace("-", " "))})

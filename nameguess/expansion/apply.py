@@ -40,6 +40,7 @@ def apply(
     url: str | None = None,
     send_values: bool = False,
     language: str = "auto",
+    context: str = "",
     progress: bool = False,
     on_error: ErrorHandler = fail,
 ) -> Outcome:
@@ -53,7 +54,7 @@ def apply(
         labels = [e for e in read_sheet(sheet, encoding) if _is_wanted(e, reading)]
     else:
         entries = glossary_entries(glossary, encoding)
-        options = EngineOptions(engine, model, decoder, url, send_values, language)
+        options = EngineOptions(engine, model, decoder, url, send_values, language, context)
         labels = _expand(read_database(database, reading, on_error), options, entries, progress)
     # Read again after expanding, which may take long: people may have written comments or changed columns since.
     current = read_database(database, replace(reading, sample=False), on_error if sheet else lambda _: None)

@@ -1,77 +1,159 @@
-"""What a person's comment says about a name. "Last name" names its column; "Primary key" only remarks on it."""
+"""What people's comments say about names. "Last name" names its column; "PHI" and "ask Bob" only remark on it."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
+from math import inf
 
+import numpy as np
+
+from nameguess.english.alignment import SMALL_WORDS, best_links, shortening
+from nameguess.expansion.ranked import load_language
 from nameguess.formats.comments import written_by_people
-from nameguess.lexicon.chinese.script import has_chinese, name_in_comment
-from nameguess.rules.lookups import abbreviations
+from nameguess.models.folder import ModelFolder
+from nameguess.pinyin.script import has_chinese, name_in_comment, runs
+from nameguess.pinyin.segmentation import characters_of
+from nameguess.ranking.readings import Link
+from nameguess.ranking.terms import Paths
+from nameguess.rules.lookups import abbreviations, acronyms
 from nameguess.rules.splitting import words
-from nameguess.rules.subsequence import is_subsequence
+from nameguess.schema.expansion import Guess
+from nameguess.schema.table import Column, Table
 
-LABEL_WORDS = 6
-"""A longer phrase describes its column, unless the name spells it."""
+TERM_WORDS = 6
+FLUENT = -7.0
+"""The least mean log-probability, as a header, of a term's words and its end."""
+IN_DOUBT = 0.6
+"""The confidence in a comment that reads as a term, when nothing else says that it names its column."""
+SHARED = 3
+"""A comment on this many different names remarks on them."""
 
 _END = re.compile(r"[.;:,]\s|\s[-–—]\s|\s*[(\[\n]|\s\d+\s*[=:]|\.$")
 _CODE = re.compile(r"[_={]|://|^\d+$")
-_PROSE = re.compile(
-    r"^(a|an|one|in|for|from|only|always|never|not|must|should|may|can|will|see|same|e g|used|set|\w+ed by"
-    r"|indicates|identifies|specifies|represents|references|refers|links|contains|stores|holds) "
-    r"|\b(the|this|that|which|who|whose|what|when|where|whether|how|if|is|are|was|were|has|have|it|its|each|or null)\b"
-    r"|\b(primary key|foreign key|surrogate key|pk|fk|auto ?increment\w*|auto ?generated|do not|no longer|iso \d+)\b"
-    r"|^(unique (identifier|id|key)|identifier for|reference to)\b"
-    r"|^(deprecated|obsolete|unused|legacy|reserved|internal( use( only)?)?|todo|tbd|fixme|n a|none|null|nullable"
-    r"|optional|required|unique|pii|utc|y n|yes no|true false)$"
-)
 
 
-def label_in(name: str, comment: str) -> str:
-    """The label that a comment gives the name, without its remarks; empty if it gives none."""
-    phrase = _first_phrase(comment)
-    full = words(phrase)
-    if not full or _CODE.search(phrase):
-        return ""
-    is_term = len(full) <= LABEL_WORDS and not _PROSE.search(" ".join(full))
-    return phrase if is_term or _spells("".join(words(name)), full) else ""
+class Comments:
+    """A comment's first phrase is the label if it accounts for the name's letters, or is a term among terms.
+
+    A term is what the n-grams of real headers find likely. Where most of a table's comments are terms or account for
+    their names, its authors use comments as labels.
+    """
+
+    def __init__(self, tables: Sequence[Table], folder: ModelFolder) -> None:
+        self._folder = folder
+        by_table = [[*_phrases(table)] for table in tables]
+        pairs = {pair for row in by_table for pair in row}
+        self._spelled = {pair for pair in pairs if self._accounts_for(*pair)}
+        names = Counter(
+            phrase for _, phrase in {(name.lower(), phrase.lower()) for name, phrase in pairs - self._spelled}
+        )
+        self._terms = self._fluent({phrase for _, phrase in pairs - self._spelled if names[phrase.lower()] < SHARED})
+        self._among_labels = {
+            pair
+            for row in by_table
+            if sum(pair in self._spelled or pair[1] in self._terms for pair in row) >= max(0.7 * len(row), 4)
+            for pair in row
+            if pair[1] in self._terms and (has_chinese(pair[1]) or " " in pair[1])
+        }
+        self._described = sorted(pairs - self._spelled)
+
+    def examples(self) -> Iterator[tuple[str, str]]:
+        """The (name, label) pairs that teach. Of a description, only the words that the name's letters stand for do."""
+        yield from sorted(self._spelled)
+        for name, phrase in self._described:
+            if (name, phrase) in self._among_labels and (has_chinese(phrase) or not _is_familiar(name)):
+                yield name, phrase
+            elif len(pieces := words(name)) > 1 and (news := [*_new_readings(pieces, words(phrase))]):
+                yield name, " ".join(news)
+
+    def settle(self, column: Column, guess: Guess, source: str) -> tuple[Guess, str]:
+        """The label and its source, given the engine's."""
+        phrase = _first_phrase(column.comment)
+        if (column.name, phrase) in self._spelled:
+            return Guess(phrase, 1.0), "comment"
+        if phrase not in self._terms:
+            return guess, source
+        overlap = max(_overlap(label, phrase) for label in (guess.label, *guess.alternatives))
+        is_translation = has_chinese(phrase) and not has_chinese(guess.label)
+        is_open = guess.confidence < IN_DOUBT or is_translation
+        if overlap == 1 or ((column.name, phrase) in self._among_labels and (overlap or is_open)):
+            return Guess(phrase, 1.0), "comment"
+        if is_translation or guess.confidence < IN_DOUBT / 2:
+            return replace(guess, label=phrase, confidence=IN_DOUBT, alternatives=(guess.label,), parts=()), source
+        return guess, source
+
+    def _accounts_for(self, name: str, phrase: str) -> bool:
+        """Whether the phrase has words for the name's letters, but for a prefix, and few other words."""
+        if has_chinese(phrase):
+            links = load_language(self._folder.part, "pinyin").align(name, phrase)
+            spelled = sum(len(link.letters) for link in links if all(link) and len(link.letters) >= len(link.phrase))
+            characters = sum(len(link.phrase) for link in links if not link.letters)
+            return name == phrase or (
+                (len(links) > 1 or spelled == len(phrase))
+                and 3 * spelled >= 2 * len("".join(words(name))) > 2 * characters
+            )
+        links = [*best_links(words(name), words(phrase))[1]]
+        links = links[len(links) > 2 and len(links[0].letters) < 4 and not links[0].phrase :]
+        spare = [link.phrase for link in links if not link.letters and link.phrase not in SMALL_WORDS]
+        is_whole = all(link.phrase for link in links) and any(link.letters for link in links)
+        return is_whole and len(spare) <= (sum(len(link.letters) for link in links) > 2) * 2 and not _is_sentence(links)
+
+    def _fluent(self, phrases: set[str]) -> set[str]:
+        by_language = defaultdict(list)
+        for phrase in sorted(phrases):
+            if has_chinese(phrase) or 0 < len(words(phrase)) <= TERM_WORDS:
+                by_language["pinyin" if has_chinese(phrase) else "english"].append(phrase)
+        terms = set[str]()
+        for name, some in by_language.items():
+            language = load_language(self._folder.part, name)
+            paths, ngrams = (
+                Paths.of(language, [[Link("", " ".join(words(phrase)))] for phrase in some]),
+                language.atom_ngrams,
+            )
+            tokens = paths.with_edges(paths.phrases.atom_tokens[paths.atom_places], ngrams.end)
+            scores = ngrams.in_sequence(paths.path_of_atom, tokens, ngrams.start) - 8 * (tokens == ngrams.unknown)
+            means = np.bincount(paths.path_of_atom, scores) / (paths.atom_counts + 1)
+            terms.update(phrase for phrase, mean in zip(some, means.tolist(), strict=True) if mean > FLUENT)
+        return terms
 
 
-def lesson_in(name: str, comment: str) -> str:
-    """The phrase of a comment from which the name's short forms can be learned; empty if it would mislead."""
-    phrase = _first_phrase(comment)
-    short, full = words(name), words(phrase)
-    if label_in(name, comment):
-        return "" if _departs_from_usage("".join(short), full) else phrase
-    # A description teaches the short forms that it spells out. An unknown one would be given its spare words.
-    news = {piece for piece in short for word in full if _is_new_reading(piece, word)}
-    explained = all(piece in news or piece in _familiar() or piece.isdigit() for piece in short)
-    return phrase if len(short) > 1 and news and explained else ""
+def _phrases(table: Table) -> Iterator[tuple[str, str]]:
+    for name, comment in [(table.name, table.comment), *((c.name, c.comment) for c in table.columns if c.comment)]:
+        if phrase := _first_phrase(comment):
+            yield name, phrase
 
 
 def _first_phrase(comment: str) -> str:
     phrase = _END.split(comment.strip(), maxsplit=1)[0].strip() if written_by_people(comment) else ""
-    return name_in_comment(comment) if has_chinese(phrase) else phrase
+    return name_in_comment(comment) if has_chinese(phrase) else "" if _CODE.search(phrase) else phrase
 
 
-def _spells(letters: str, full: Sequence[str]) -> bool:
-    """Whether the letters are all in the words, and each word has its initial among them."""
-    initials = "".join(word[0] for word in full)
-    return letters[:1] == initials[:1] and is_subsequence(initials, letters) and is_subsequence(letters, "".join(full))
+def _overlap(label: str, phrase: str) -> float:
+    """The share of their words, or of their Chinese characters, that both have."""
+    ours, theirs = ({*characters_of(tuple(runs(text)))} for text in (label, phrase))
+    return len(ours & theirs) / max(len(ours | theirs), 1)
 
 
-def _is_new_reading(piece: str, word: str) -> bool:
+def _is_sentence(links: Sequence[Link]) -> bool:
+    """A label has no article that the name lacks, and does not begin or end with a small word."""
+    added = [link.phrase if not link.letters else "" for link in links]
+    return bool({"a", "an", "the"} & {*added} or SMALL_WORDS & {added[0], added[-1]})
+
+
+def _new_readings(pieces: Sequence[str], described: Sequence[str]) -> Iterator[str]:
     """In a sentence, "ordered" is only a form of what `ord` usually means."""
-    return piece != word and _spells(piece, [word]) and not word.startswith(tuple(abbreviations().get(piece, [])[:1]))
+    for piece in pieces:
+        if len(piece) > 2 and not _is_familiar(piece):
+            yield from [word for word in described if word != piece and shortening(piece, word) > -inf][:1]
 
 
-def _departs_from_usage(short: str, full: Sequence[str]) -> bool:
-    """The comment "Units on hand" is about this `qty`: it does not say what `qty` means in other names."""
-    text = " ".join(full)
-    usual = abbreviations().get(short, [text])
-    return text.isascii() and text not in usual and not (len(full) in (1, len(short)) and _spells(short, full))
+def _is_familiar(name: str) -> bool:
+    return any(piece in _familiar() for piece in words(name))
 
 
 @cache
 def _familiar() -> frozenset[str]:
     """Conventional short forms, and the words that they stand for."""
-    return frozenset([*abbreviations(), *(word for readings in abbreviations().values() for word in readings)])
+    return frozenset([*abbreviations(), *acronyms(), *(word for each in abbreviations().values() for word in each)])

@@ -30,6 +30,8 @@ class EngineOptions:
     url: str | None = None
     send_values: bool = False
     language: str = "auto"
+    context: str = ""
+    """A few words on what the schema is about."""
 
     def __post_init__(self) -> None:
         if not self.engine:

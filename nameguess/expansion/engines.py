@@ -2,25 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 
-from nameguess.expansion.chinese.bilingual import Bilingual
+from nameguess.english.labels import polish
+from nameguess.expansion.bilingual import Bilingual
 from nameguess.expansion.engine import Engine, EngineOptions
-from nameguess.expansion.fusion import FUSION, Fusion, read_fusions
-from nameguess.expansion.labels import polish
-from nameguess.expansion.ranking import Ranker
-from nameguess.expansion.teaching import Teaching
-from nameguess.files import ASSETS
-from nameguess.lexicon.breadth import QUICK, THOROUGH, Breadth
-from nameguess.lexicon.chinese.script import has_chinese
-from nameguess.lexicon.lexicon import load_lexicon
-from nameguess.lexicon.suitability import load_suitability
+from nameguess.expansion.ranked import RankedEngine
 from nameguess.models.folder import ModelFolder
+from nameguess.ranking.teaching import Examples
 from nameguess.schema.expansion import Guess
 from nameguess.schema.table import Table
-
-Examples = Sequence[tuple[str, str]]
-"""Names with the labels that people gave them."""
 
 
 def open_engine(options: EngineOptions, examples: Examples = (), baseline: bool = False) -> Engine:
@@ -29,25 +19,10 @@ def open_engine(options: EngineOptions, examples: Examples = (), baseline: bool 
         from nameguess.decoding.engines import open_decoder
 
         engine, model, decoder, url = options.engine, options.model, options.decoder, options.url
-        writer = open_decoder(engine, model, decoder, url, options.send_values, first_reply=baseline)
-        return Bilingual(_Polished(writer), None)
-    folder, english = ModelFolder.open(options.model), [pair for pair in examples if not has_chinese(pair[1])]
-    local = options.engine == "local"
-    ranker = open_ranker(folder, english, THOROUGH if local else QUICK, with_model=local)
-    return Bilingual(ranker, folder, examples, options.language)
-
-
-def open_ranker(folder: ModelFolder, examples: Examples, breadth: Breadth, with_model: bool = False) -> Ranker:
-    lexicon, network, judge = load_lexicon(folder.part("lexicon")), load_suitability(folder.part("suitability")), None
-    fusions: dict[str, Fusion] = read_fusions(ASSETS / FUSION) | read_fusions(folder.part(FUSION))
-    if with_model:
-        from nameguess.expansion.judge import ModelJudge, prompt_of
-
-        judge = ModelJudge(folder, fusions[prompt_of(folder)])
-    return Ranker(lexicon, network, fusions["lexicon"], _teaching(lexicon, tuple(examples)), breadth, judge)
-
-
-_teaching = lru_cache(maxsize=1)(Teaching)
+        writer = _Polished(open_decoder(engine, model, decoder, url, options.send_values, first_reply=baseline))
+        return Bilingual(writer, writer, ModelFolder(), language="en")  # a language model reads both languages
+    folder = ModelFolder.open(options.model)
+    return RankedEngine(folder, tuple(examples), options.language, options.context, options.engine == "local")
 
 
 class _Polished:

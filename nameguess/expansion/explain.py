@@ -1,20 +1,21 @@
-"""Show which letters of a name became which words of its label."""
+"""Show the decision behind one label: which letters became which words, and the features that tipped it."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from os import PathLike
 from typing import NamedTuple
 
 from nameguess.errors import NameguessError
 from nameguess.expansion.engine import EngineOptions
-from nameguess.expansion.expand import Glossary, expand_tables, glossary_entries
-from nameguess.lexicon.alignment import Aligner, Link
-from nameguess.lexicon.chinese.script import has_chinese
-from nameguess.lexicon.lexicon import load_lexicon
-from nameguess.models.folder import ModelFolder
-from nameguess.rules.splitting import words
-from nameguess.rules.subsequence import is_subsequence
+from nameguess.expansion.engines import open_engine
+from nameguess.expansion.expand import Glossary, examples_of, expand_tables, glossary_entries
+from nameguess.expansion.ranked import InOneLanguage, RankedEngine
+from nameguess.formats.selection import is_reviewed
+from nameguess.ranking.arrays import best_first
+from nameguess.ranking.ranker import Ranking
+from nameguess.ranking.readings import Kind
+from nameguess.ranking.reasons import Reason, reasons
+from nameguess.ranking.verdicts import RULES
 from nameguess.schema.expansion import Expansion
 from nameguess.schema.table import Column, Table
 
@@ -23,7 +24,7 @@ class Step(NamedTuple):
     letters: str
     words: str
     rule: str
-    """How the two are related: `as written`, `shortened`, `PinYin`, `convention`, `left out` or `dropped`."""
+    """Where the reading came from, such as `as written`, `shortened`, `glossary` or `left out`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,9 @@ class Explanation:
     expansion: Expansion
     steps: list[Step]
     runners_up: dict[str, list[Step]]
+    reasons: list[Reason] = field(default_factory=list)
+    """Why the label beat `rival`, the weightiest first. Empty where no ranking decided."""
+    rival: str = ""
 
 
 def explain(
@@ -46,48 +50,40 @@ def explain(
     url: str | None = None,
     send_values: bool = False,
     language: str = "auto",
+    context: str = "",
 ) -> Explanation:
     """Expand one name, in the context of its table's name, the names `beside` it and its sample `values`."""
     if not name.strip():
         raise NameguessError("there is no name to explain")
-    options = EngineOptions(engine, None if model is None else str(model), decoder, url, send_values, language)
-    columns = (Column(name, tuple(values)), *(Column(other, ("",) * len(values)) for other in beside))
-    expansion = expand_tables([Table(table, columns)], options, glossary_entries(glossary))[0].columns[0]
-    folder = ModelFolder.open(options.model)
-    runners_up = {label: _steps(name, label, folder) for label in expansion.alternatives}
-    return Explanation(expansion, _steps(name, expansion.label, folder), runners_up)
+    options = EngineOptions(engine, None if model is None else str(model), decoder, url, send_values, language, context)
+    whole = Table(table, (Column(name, tuple(values)), *(Column(other, ("",) * len(values)) for other in beside)))
+    entries = glossary_entries(glossary)
+    expansion = expand_tables([whole], options, entries)[0].columns[0]
+    chosen = open_engine(options, examples_of(entries))
+    if isinstance(chosen, RankedEngine) and not is_reviewed(expansion) and (ranking := _ranking(chosen, whole)):
+        return _decision(expansion, ranking)
+    steps = {label: [Step(name, label, expansion.source)] for label in (expansion.label, *expansion.alternatives)}
+    return Explanation(expansion, steps.pop(expansion.label), steps)
 
 
-def _steps(name: str, label: str, folder: ModelFolder) -> list[Step]:
-    if has_chinese(label) and name.isascii():
-        return [Step(short, full, _rule(short, full, "PinYin")) for short, full in _pinyin_links(name, label, folder)]
-    links = Aligner(load_lexicon(folder.part("lexicon")).shortening).align(words(name), words(label))
-    merged = _merge_unmatched(links or [(name, label)])
-    return [Step(short, full, _rule(short, full, "shortened")) for short, full in merged]
+def _ranking(engine: RankedEngine, table: Table) -> Ranking | None:
+    """The one whose first column is the table's first."""
+    bilingual = engine.bilingual()
+    next(bilingual.guess([table]))
+    rankings = (each.ranking for each in (bilingual.english, bilingual.pinyin) if isinstance(each, InOneLanguage))
+    return next((r for r in rankings if r and r.candidates.columns[0] is table.columns[0]), None)
 
 
-def _pinyin_links(name: str, label: str, folder: ModelFolder) -> list[Link]:
-    from nameguess.lexicon.chinese.alignment import ChineseAligner
-    from nameguess.lexicon.chinese.lexicon import load_chinese_lexicon
+def _decision(expansion: Expansion, ranking: Ranking) -> Explanation:
+    c, paths = ranking.candidates, dict[str, int]()
+    for path in best_first(c.column_of_path, ranking.scores)[c.column_of_path == 0].tolist():
+        paths.setdefault(c.language.render(expansion.column, c.steps(path), c.knowledge.teaching.spellings), path)
 
-    lexicon = load_chinese_lexicon(folder.part("chinese"))
-    links = ChineseAligner(lexicon).align("".join(words(name)), lexicon.segment(label.lower()))
-    return [(short, "".join(full)) for short, full in links]
+    def steps(label: str) -> list[Step]:
+        if label not in paths:
+            return [Step(expansion.column, label, "unknown")]
+        return [Step(*link, RULES[Kind(kind)]) for link, kind in c.steps(paths[label])]
 
-
-def _merge_unmatched(links: Sequence[Link]) -> Iterator[Link]:
-    """Letters without words, beside words without letters, stand for them by some convention."""
-    for matched, group in groupby(links, all):
-        if matched:
-            yield from group
-        else:
-            shorts, fulls = zip(*group, strict=True)
-            yield "".join(shorts), " ".join(filter(None, fulls))
-
-
-def _rule(short: str, full: str, usual: str) -> str:
-    if not short or not full:
-        return "dropped" if short else "left out"
-    if short == full:
-        return "as written"
-    return usual if usual == "PinYin" or is_subsequence(short, full) else "convention"
+    rival = next((label for label in paths if label != expansion.label), "")
+    why = reasons(ranking, paths[expansion.label], paths[rival]) if rival and expansion.label in paths else []
+    return Explanation(expansion, steps(expansion.label), {a: steps(a) for a in expansion.alternatives}, why, rival)

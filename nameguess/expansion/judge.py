@@ -1,78 +1,65 @@
-"""Score: a language model's opinion of the candidates between which the lattice cannot decide."""
+"""A language model's opinion of the candidates between which the ranker cannot decide."""
 
-from collections.abc import Iterator, Sequence
-from itertools import tee
+from collections import defaultdict
+from collections.abc import Iterator
 from math import log
 
-from nameguess.expansion.fusion import Fusion
-from nameguess.expansion.shortlist import Shortlist
-from nameguess.lexicon.reading import Kind
+import numpy as np
+
 from nameguess.models.folder import ModelFolder
 from nameguess.models.prompts import answer, listing_windows, scoring_windows
 from nameguess.models.scoring import Question, Scorer
-from nameguess.schema.table import Table
+from nameguess.ranking.arrays import Array, best_first, group_max, ranks
+from nameguess.ranking.features import Feature
+from nameguess.ranking.ranker import Ranking, values_of
+from nameguess.ranking.readings import Kind
+from nameguess.ranking.weights import OF_LANGUAGE_MODEL, load_weights
 
 CONTENDERS = 5
 MARGIN = log(25)
 """Only candidates this close to the best are worth the model's time."""
 
-_HINTS = (Kind.ACRONYM, Kind.NEARBY, Kind.TAUGHT)
 
-Opinions = dict[int, list[float]]
-"""By column position, the model's scores of the first few candidates."""
+class Judge:
+    def __init__(self, folder: ModelFolder) -> None:
+        self._folder, self._scorer = folder, Scorer(folder)
+        self.prompt = "scoring" if "scoring" in folder.prompts else "listing"
 
+    def rescored(self, ranking: Ranking) -> Ranking:
+        groups = {"judge": [*self.features(ranking)]}
+        scorer = load_weights(self._folder.part(OF_LANGUAGE_MODEL))[self.prompt]
+        return Ranking(
+            ranking.candidates, ranking.groups | groups, scorer(values_of(groups)), (*ranking.scorers, scorer)
+        )
 
-class ModelJudge:
-    def __init__(self, folder: ModelFolder, fusion: Fusion) -> None:
-        self.fusion = fusion
-        self._scorer, self._tuned = Scorer(folder), prompt_of(folder) == "scoring"
+    def features(self, ranking: Ranking, wanted: Array | None = None) -> Iterator[Feature]:
+        """`wanted` picks the columns to ask about. A candidate that is not asked about gets the lowest opinion."""
+        c, column = ranking.candidates, ranking.candidates.column_of_path
+        behind, order = ranking.scores - group_max(column, ranking.scores)[column], best_first(column, ranking.scores)
+        contenders = defaultdict(list)
+        for path in order[(ranks(column) < CONTENDERS) & (behind[order] > -MARGIN)].tolist():
+            contenders[column.item(path)].append(path)
+        doubtful = {i: paths for i, paths in contenders.items() if len(paths) > 1 and (wanted is None or wanted[i])}
+        opinion, asked = np.zeros(len(column)), np.zeros(len(column), np.bool_)
+        answers = self._scorer.score(self._questions(ranking, contenders, doubtful))
+        for paths, scores in zip(doubtful.values(), answers, strict=True):
+            opinion[paths], asked[paths] = np.subtract(scores, max(scores)), True
+        opinion = np.where(asked, opinion, -group_max(column, -opinion)[column])
+        hinted = np.bincount(column, asked * c.sum_links(np.isin(c.kinds, [Kind.TAUGHT, Kind.FIELD, Kind.STOCK]))) > 0
+        yield Feature("ranker", "The ranker put it first.", behind)
+        yield Feature("model", "The language model prefers it.", opinion)
+        yield Feature("model beside hints", "So it does against a field or the glossary.", opinion * hinted[column])
+        yield Feature("asked words", "It has this many words for the model to doubt.", c.atom_counts * asked)
+        yield Feature("not asked", "It was too far behind for the model to be asked.", ~asked * 1.0)
 
-    def rescore(self, tables: Sequence[Table], lists: Sequence[list[Shortlist]]) -> Iterator[list[Shortlist]]:
-        for table, opinions in zip(lists, self.opinions(tables, lists), strict=True):
-            yield [
-                shortlist.rescored(self.fusion, features(shortlist, opinions.get(position, [])))
-                for position, shortlist in enumerate(table)
-            ]
-
-    def opinions(self, tables: Sequence[Table], lists: Sequence[list[Shortlist]]) -> Iterator[Opinions]:
-        """Table by table, though one forward pass holds several."""
-        asked, ahead = tee(map(self._questions, tables, lists))
-        scores = self._scorer.score(question for table in ahead for question in table.values())
-        return ({position: next(scores) for position in table} for table in asked)
-
-    def _questions(self, table: Table, lists: list[Shortlist]) -> dict[int, Question]:
-        contenders = [
-            [" ".join(c.path.words) for c in s.candidates[:CONTENDERS] if c.score > s.candidates[0].score - MARGIN]
-            for s in lists
-        ]
-        settled = {position: labels[0] for position, labels in enumerate(contenders) if len(labels) == 1}
-        return {
-            position: (window.context, question, [*map(answer, contenders[position])])
-            for window in (scoring_windows(table) if self._tuned else listing_windows(table, settled))
-            for position, question in window.questions.items()
-            if position not in settled
-        }
-
-
-def prompt_of(folder: ModelFolder) -> str:
-    return "scoring" if "scoring" in folder.prompts else "listing"
-
-
-def features(shortlist: Shortlist, opinion: list[float]) -> list[dict[str, float]]:
-    """Of each candidate. One that the model was not asked about gets the lowest of its scores."""
-    scores = opinion + [min(opinion, default=0.0)] * (len(shortlist.candidates) - len(opinion))
-    # The model knows nothing of the glossary and few acronyms, so it counts for less where they are in play.
-    hinted = [sum(len(r.words) for r in c.path.readings if r.kind in _HINTS) for c in shortlist.candidates]
-    return [
-        {
-            "lexicon": candidate.score,
-            "model": score,
-            "model beside hints": score * any(hinted[: len(opinion)]),
-            "hinted words": hinted[rank],
-            "lattice": candidate.path.score,
-            "channel": sum(reading.channel for reading in candidate.path.readings),
-            "words": len(candidate.path.words),
-            "not asked": rank >= max(len(opinion), 1),
-        }
-        for rank, (candidate, score) in enumerate(zip(shortlist.candidates, scores, strict=True))
-    ]
+    def _questions(
+        self, ranking: Ranking, contenders: dict[int, list[int]], doubtful: dict[int, list[int]]
+    ) -> Iterator[Question]:
+        c, first = ranking.candidates, 0
+        for table in c.tables:
+            own = range(first, first := first + len(table.columns))
+            settled = {i - own.start: c.text(contenders[i][0]) for i in own if len(contenders[i]) == 1}
+            for window in scoring_windows(table) if self.prompt == "scoring" else listing_windows(table, settled):
+                for position, question in window.questions.items():
+                    if paths := doubtful.get(own[position]):
+                        yield window.context, question, [answer(c.text(path)) for path in paths]

@@ -5,20 +5,29 @@ adapter/         a PEFT adapter
 lexicon/         the word lattice's counts
 chinese/         the same for PinYin
 suitability/     the network that judges a word by its surroundings
-fusion.json      weights and calibration
+fields/          for each language, the fields of knowledge
+weights/         for each language and for the language model, the fitted weights and calibration
+
+Format 1 had no fields, and its weights, in fusion.json, were for features that no longer exist.
 """
 
 import json
+import logging
 from dataclasses import dataclass, field
+from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from nameguess.errors import NameguessError, first_line
 from nameguess.files import ASSETS, replacing
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "nameguess.json"
+PARTS = ("adapter", "lexicon", "chinese", "suitability", "fields", "weights")
 DEFAULT_BASE = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+_say_once = cache(logging.getLogger("nameguess").warning)
 
 
 @dataclass(frozen=True)
@@ -40,6 +49,11 @@ class ModelFolder:
                 manifest = json.loads((path / MANIFEST).read_text("utf-8"))
                 if manifest["format"] > FORMAT:
                     raise NameguessError(f"{model}: made by a newer nameguess (format {manifest['format']}); upgrade")
+                if manifest["format"] == 1 and any(path.glob("**/fusion.json")):
+                    _say_once(
+                        f"{model}: its counts and adapter are used, but its weights are for an older engine, "
+                        "so the shipped ones stand in. Run the pipeline again to fit its own."
+                    )
                 return cls(path.resolve(), manifest["base"], tuple(manifest["prompts"]), manifest["record"])
             if (path / "adapter_config.json").exists():
                 base = json.loads((path / "adapter_config.json").read_text("utf-8"))["base_model_name_or_path"]
@@ -58,6 +72,11 @@ class ModelFolder:
         if self.path == ASSETS and not self.prompts:
             return None  # the shipped adapter fits no other model
         return next((p for p in (self.path / "adapter", self.path) if (p / "adapter_config.json").exists()), None)
+
+    def file_digests(self) -> dict[str, str]:
+        """The SHA-256 of each file of its parts."""
+        files = sorted(file for part in PARTS for file in (self.path / part).rglob("*") if file.is_file())
+        return {file.relative_to(self.path).as_posix(): sha256(file.read_bytes()).hexdigest() for file in files}
 
     def part(self, name: str) -> Path:
         return self.path / name if (self.path / name).exists() else ASSETS / name

@@ -35,3 +35,9 @@ def abbreviations() -> dict[str, list[str]]:
 def non_subsequences() -> list[tuple[str, str, str]]:
     """(short form, word, kind) for forms whose letters are not all in the word, like `xfer` or `#`."""
     return [(short, word, kind) for short, word, kind in _rows("non_subsequence")]
+
+
+@cache
+def translations() -> dict[str, list[str]]:
+    """The English words and short forms that Chinese schemas mix in, with their Chinese, the most common first."""
+    return {english: chinese.split("|") for english, chinese in _rows("translations")}

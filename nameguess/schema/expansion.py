@@ -33,6 +33,8 @@ class Guess:
     """Up to four other labels, best first."""
     parts: tuple[Part, ...] = ()
     """How `label` reads the name, in order. Empty if a model wrote the label whole."""
+    fields: tuple[str, ...] = ()
+    """The titles of the fields of knowledge that the engine recognised in the schema."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,19 +1,13 @@
-import json
-from dataclasses import asdict
-
+import numpy as np
 import pytest
-from pypinyin import lazy_pinyin
 
 import nameguess
-from nameguess.evaluation.labelled import LabelledTable
-from nameguess.expansion.fusion import Fusion
-from nameguess.lexicon.chinese.lexicon import load_chinese_lexicon
 from nameguess.models.folder import ModelFolder
+from nameguess.pinyin.lexicon import load_chinese_lexicon
 from nameguess.schema.table import Table
-from nameguess.training.chinese import build, headers, letters
-from nameguess.training.chinese.background import read_background
-from nameguess.training.chinese.fusion import PRIOR, fit_chinese_fusion, run_trials
-from nameguess.training.chinese.headers import ChineseTable, name_weights
+from nameguess.training.pinyin import build, headers, letters
+from nameguess.training.pinyin.background import read_background
+from nameguess.training.pinyin.headers import ChineseTable, name_weights
 from nameguess.training.written import written_tables
 
 BEES = ["蜂箱编号", "蜂王年龄(月)", "蜂蜜产量", "蜂群状态 0:弱 1:强", "养蜂人姓名", "采蜜日期", "蜂场ID"]
@@ -30,8 +24,8 @@ def model(tmp_path_factory):
         patch.setattr(build, "general_words", lambda: general)
         for module in (headers, letters):
             patch.setattr(module, "written_tables", lambda *folder: written_tables(*folder)[:80])
-        report = build.build_chinese_lexicon(corpus, folder / "chinese", background=read_background(text))
-    assert report["tables"] == 81
+        found = build.build_chinese_lexicon(corpus, folder / "chinese", background=read_background(text))
+    assert "蜂蜜产量" in {header.replace(" ", "") for header in found}
     ModelFolder(folder).save()
     return folder
 
@@ -42,25 +36,10 @@ def labels(names, model):
 
 def test_a_built_lexicon_reads_its_corpus_and_its_text(model):
     assert labels(["fxbh", "fwnl", "fqzt"], model) == ["蜂箱编号", "蜂王年龄", "蜂群状态"]
-    known, unknown = load_chinese_lexicon(model / "chinese").words.of_names([("授粉", "合同"), ("合同", "授粉")])
+    words = load_chinese_lexicon(model / "chinese").words
+    pairs = np.array([[*map(words.id, pair)] for pair in (("授粉", "合同"), ("合同", "授粉"))])
+    known, unknown = words.in_sequence(np.array([0, 0, 1, 1]), pairs.ravel(), words.start).reshape(2, 2).sum(1)
     assert known > unknown + 0.5
-
-
-def test_fitted_weights_beat_the_prior_and_load(model):
-    def spelled(table):
-        names = ["".join(syllable[0] for syllable in lazy_pinyin(name)) for name in table.names]
-        return LabelledTable(Table.from_rows("", names), tuple(table.names))
-
-    prior, unseen = Fusion(PRIOR, {}), [*map(spelled, written_tables("zh")[80:92])]
-    trials = list(run_trials(unseen, load_chinese_lexicon(model / "chinese"), prior))
-    fitted = fit_chinese_fusion(trials)
-    before, after = ([right for t in trials for _, right in t.outcomes(fusion)] for fusion in (prior, fitted))
-    assert sum(after) > sum(before)
-    confidences = [fitted.confidence(signals) for trial in trials for signals, _ in trial.outcomes(fitted)]
-    assert sum(confidences) == pytest.approx(sum(after), rel=0.1)
-
-    (model / "chinese/fusion.json").write_text(json.dumps({"lexicon": asdict(fitted)}))
-    assert labels(["fengxiangbianhao"], model) == ["蜂箱编号"]
 
 
 def test_a_huge_or_repetitive_source_counts_for_less():

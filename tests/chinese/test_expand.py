@@ -29,9 +29,15 @@ def test_initials_syllables_and_latin_parts_in_any_case():
 
 
 def test_one_table_mixes_three_scripts():
-    found = nameguess.expand(["sfzh", "create_time", "备注", "lxdh", "cust_name"], engine="lexicon")
-    assert [e.label for e in found] == ["身份证号", "Create Time", "备注", "联系电话", "Customer Name"]
-    assert found[1].confidence < 0.9 < found[2].confidence
+    found = nameguess.expand(["sfzh", "create_time", "备注", "lxdh", "cust_name", "harbour_depth"])
+    assert [e.label for e in found] == ["身份证号", "创建时间", "备注", "联系电话", "客户名称", "Harbour Depth"]
+    assert found[5].confidence < 0.9 < found[2].confidence
+
+
+def test_english_parts_are_translated_and_common_names_are_sure():
+    found = nameguess.expand(["ZRF_TEL", "ZRF_MC", "SFZH", "CSRQ", "LXDH", "HTBH"])
+    assert found[0].label.endswith("电话") and not found[0].label.isascii()
+    assert min(e.confidence for e in found[-2:]) >= 0.9
 
 
 def test_an_english_table_is_untouched_by_a_chinese_one_beside_it():
@@ -117,7 +123,7 @@ def test_odd_names_come_through(language):
 def test_english_names_load_no_chinese_lexicon():
     code = "import nameguess, sys; nameguess.expand(['cust_nm', 'qty'], engine='lexicon'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"nameguess.lexicon.chinese.lexicon", "pypinyin"} & set(loaded)
+    assert not {"nameguess.pinyin.lexicon", "pypinyin"} & set(loaded)
 
 
 @pytest.mark.parametrize("file", ["letters.npz", "words.npz", "tokens.json.gz"])

@@ -49,7 +49,7 @@ def test_calibration_and_coverage():
 
 
 def test_only_labelled_columns_count_and_strictness_is_about_id(labelled):
-    lenient, strict = (nameguess.evaluate(labelled, engine="lexicon", strict=s).scores for s in (None, True))
+    lenient, strict = (nameguess.evaluate(labelled, engine="lexicon", strict=s).scores for s in (False, True))
     assert (lenient.columns, lenient.em, strict.em) == (4, 75, 50)
 
 
@@ -91,3 +91,19 @@ def test_a_bad_set_is_one_line(tmp_path, text):
     assert result.exit_code == 1
     assert result.output.startswith(f"Error: {tmp_path / 'bad.jsonl'}: ")
     assert result.output.count("\n") == 1
+
+
+def test_a_glossary_and_the_other_half_s_labels_teach(tmp_path):
+    tables = [
+        {"columns": [f"krk_{short}"], "labels": [f"kraken {word}"]} for short, word in [("nm", "name"), ("cd", "code")]
+    ]
+    (path := tmp_path / "city.jsonl").write_text("\n".join(map(json.dumps, tables)))
+    runs = [{}, {"half_known": True}, {"glossary": {"krk": "Kraken"}}]
+    scores = [nameguess.evaluate(path, **options).scores for options in runs]
+    assert [(each.columns, each.em) for each in scores] == [(2, 0), (1, 100), (2, 100)]
+
+
+def test_the_worth_of_each_group_of_features():
+    output = CliRunner().invoke(main, ["evaluate", "examples/labelled.jsonl", "--features"]).output.lower()
+    worth = dict(zip(*(line.split() for line in output.splitlines()), strict=True))
+    assert float(worth["meaning"]) > 1 > abs(float(worth["glossary"]))

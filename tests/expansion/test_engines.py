@@ -179,15 +179,16 @@ def test_a_half_downloaded_model_is_an_error(tiny_model, tmp_path):
     [
         ("nameguess.json", json.dumps({"format": 99}), "newer nameguess"),
         ("nameguess.json", "{", "damaged"),
-        ("fusion.json", "[]", "fusion weights"),
-        ("fusion.json", json.dumps({"lexicon": {"weights": {"tea leaves": 1}, "calibration": {}}}), "tea leaves"),
+        ("weights/english/weights.json", "[]", "cannot read the weights"),
+        ("weights/english/weights.json", '{"first": {"features": {"tea": [1]}, "bias": [], "out": []}}', "'tea'"),
+        ("fields/english/fields.json", "[]", "cannot read the fields"),
         ("lexicon/arrays.npz", "", "cannot read the lexicon"),
         ("suitability/network.npz", "PK", "cannot read the network"),
     ],
 )
 def test_a_bad_model_folder_is_one_line(tmp_path, file, text, message):
     ModelFolder(tmp_path).save()
-    (tmp_path / file).parent.mkdir(exist_ok=True)
+    (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
     (tmp_path / file).write_text(text)
     with pytest.raises(NameguessError, match=message):
         nameguess.expand(["cust_nm"], engine="lexicon", model=tmp_path)

@@ -8,8 +8,8 @@ from nameguess.cli import main
 @pytest.mark.parametrize(
     ("name", "steps"),
     [
-        ("CUSTBAL", [("cust", "customer", "shortened"), ("bal", "balance", "shortened")]),
-        ("no_units", [("no", "number", "convention"), ("", "of", "left out"), ("units", "units", "as written")]),
+        ("CUSTBAL", [("cust", "customer", "usual short form"), ("bal", "balance", "usual short form")]),
+        ("no_units", [("no", "number", "usual short form"), ("", "of", "left out"), ("units", "units", "as written")]),
     ],
 )
 def test_letters_are_matched_with_words(name, steps):
@@ -18,7 +18,7 @@ def test_letters_are_matched_with_words(name, steps):
 
 def test_pinyin_is_explained_too():
     steps = nameguess.explain("ksrq", engine="lexicon", language="zh").steps
-    assert steps == [("ks", "开始", "PinYin"), ("rq", "日期", "PinYin")]
+    assert steps == [("ks", "开始", "shortened"), ("rq", "日期", "shortened")]
 
 
 def test_the_command_shows_a_glossary_s_label_and_the_runners_up(tmp_path):
@@ -29,3 +29,16 @@ def test_the_command_shows_a_glossary_s_label_and_the_runners_up(tmp_path):
         in CliRunner().invoke(main, ["explain", "BAL", *options]).output
     )
     assert "Runners-up:\n  " in CliRunner().invoke(main, ["explain", "st_cd", *options]).output
+
+
+@pytest.mark.parametrize("engine", ["lexicon", "local"])
+def test_the_reasons_are_those_of_the_decision(engine):
+    found = nameguess.explain("st_cd", table="addresses", beside=["city", "zip"], values=["WA"], engine=engine)
+    assert found.rival == found.expansion.alternatives[0]
+    assert sum(reason.lead for reason in found.reasons) > 0
+    assert all(reason.value != reason.rival_value or abs(reason.lead) < 0.1 for reason in found.reasons)
+
+
+def test_the_command_names_what_tipped_it():
+    output = CliRunner().invoke(main, ["explain", "LONG", "--value", "-122.41942"]).output
+    assert "Against Long, in log-odds:" in output and "this kind of values" in output

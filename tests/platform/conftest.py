@@ -25,6 +25,7 @@ dask.workers = 1
 openai = {{ url = "{url}", items_per_request = 50, concurrency = 1, retries = 0 }}
 generator = {{ lora.max_steps = 1, sampling = {{ samples = 1, max_words = 8 }} }}
 datasets = {{ max_train_tables = 12, max_test_tables = 1 }}
+knowledge = {{ max_written = 4, fit = false }}
 suitability = {{ encoder = "{base}", max_words = 200, max_columns = 100, epochs = 1 }}
 lora = {{ epochs = 2, batch_size = 1, save_steps = 2, learning_rate = 1e-2 }}
 adapters.rtdg = ["@rtdg"]

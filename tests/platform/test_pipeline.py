@@ -15,8 +15,9 @@ def test_a_run_keeps_its_data_and_every_prediction(unbroken):
     assert [(row["test_set"], row["system"]) for row in scores] == [
         ("test", "rtdg + autobeam"),
         ("test", "default engine"),
-        ("validation", "default engine"),
-        ("validation", "current (shipped)"),
+        ("test", "local engine"),
+        ("validation: validation", "default engine"),
+        ("validation: validation", "current (shipped)"),
     ]
     assert all(row["system"] in unbroken.output for row in scores)
     assert len(unbroken.store.query("FROM predictions")) == sum(row["columns"] for row in scores)
@@ -52,7 +53,8 @@ def test_two_flows_at_once_share_the_stages_that_a_setting_changes(finished):
         "fusion",
         "lora rtdg",
         "score default engine on test",
-        "score default engine on validation",
+        "score default engine on validation: validation",
+        "score local engine on test",
         "score rtdg + autobeam on test",
     ]
     assert run_scores(finished.store, one) == run_scores(finished.store, other)

@@ -43,7 +43,10 @@ def offer(store, tmp_path):
 
     def score(stage):
         model = stage.inputs.get("model")
-        return SimpleNamespace(report={"em": float((model.path / "em").read_text()) if model else 60, "f1": 0})
+        em = int((model.path / "em").read_text()) if model else 60
+        (scored := tmp_path / f"scored-{em}").mkdir(exist_ok=True)
+        (scored / "outcomes.json").write_text(json.dumps([[f"t{i}", i < 2 * em] for i in range(200)]))
+        return SimpleNamespace(report={"em": em}, path=scored)
 
     def offer(em, promote="true"):
         folder, work = tmp_path / str(em), Workspace(store, "id-first")
@@ -51,7 +54,7 @@ def offer(store, tmp_path):
         (folder / "em").write_text(str(em))
         ModelFolder(folder).save()
         profile = load_settings(Profile, PROFILES / "demo.toml", [f"publish.promote={promote}"])
-        return publish(work, profile, work.data(folder), work.data(folder / "em"), score).version
+        return publish(work, profile, work.data(folder), {"systems": work.data(folder / "em")}, score).version
 
     return offer
 
@@ -73,24 +76,24 @@ def test_a_run_is_listed_while_it_runs_and_after_it_stops(store, results, error,
     assert status in results()
 
 
-def test_a_model_is_promoted_only_if_it_is_no_worse_and_can_be_rolled_back(store, results, offer):
+def test_a_model_is_promoted_only_if_it_is_clearly_better_and_can_be_rolled_back(store, results, offer):
     current = Registry(store).current
-    assert (offer(59), current()) == ("v1", "shipped")
+    assert (offer(61), current()) == ("v1", "shipped")
     (store.folder / "models/v1 copy").mkdir()
-    assert (offer(60), current()) == ("v2", "v2")
+    assert (offer(64), current()) == ("v2", "v2")
     assert (offer(70, promote="false"), current()) == ("v3", "v2")
     assert (offer(70), current()) == ("v3", "v3")
     assert (offer(65), current()) == ("v4", "v3")
 
     results("restore", "v2")
     assert (offer(70), current()) == ("v3", "v2")  # the next scheduled run does not undo the user's choice
-    assert ModelFolder.open(store.folder / "models/current").record["validation_em"] == 60
+    assert ModelFolder.open(store.folder / "models/current").record["validation_em"] == 64
     assert [row["current"] for row in json.loads(results("models", "--json"))["models"]] == [False, True, False, False]
     assert "choose from shipped, v1" in results("restore", "../v1")
     results("restore", "shipped")
     assert current() == "shipped"
     assert ModelFolder.open(store.folder / "models/current") == ModelFolder.open()  # jobs that name the link go on
-    assert (offer(61), current()) == ("v5", "v5")
+    assert (offer(66), current()) == ("v5", "v5")
 
 
 def test_a_store_that_another_program_holds_is_named_and_then_used(store, results):

@@ -1,19 +1,20 @@
-import numpy as np
+from dataclasses import replace
+
 import pytest
-from safetensors.numpy import load_file, save_file
 
 from nameguess import NameguessError
 from nameguess.models.folder import ModelFolder
-from nameguess.training.ship import WEIGHTS, ship
+from nameguess.training.ship import ship
 
 
 @pytest.fixture
 def published(tmp_path):
-    (tmp_path / "v1/adapter").mkdir(parents=True)
-    (tmp_path / "v1/fusion.json").write_text("{}")
-    (tmp_path / "v1/adapter/adapter_config.json").write_text("{}")
-    save_file({"a": np.ones(4, np.float32)}, tmp_path / "v1/adapter" / WEIGHTS)
-    return tmp_path / "v1"
+    for name in ("adapter/adapter_config.json", "weights/english/weights.json"):
+        (tmp_path / "v1" / name).parent.mkdir(parents=True)
+        (tmp_path / "v1" / name).write_text("{}")
+    model = ModelFolder(tmp_path / "v1")
+    replace(model, record={"files": model.file_digests()}).save()
+    return ModelFolder.open(tmp_path / "v1")
 
 
 @pytest.fixture
@@ -22,19 +23,19 @@ def assets(tmp_path):
     return tmp_path / "assets"
 
 
-@pytest.mark.parametrize("data", ["/home/me/data", "/home/me/data/", "ex", "."])
-def test_shipping_halves_the_adapter_and_hides_the_data_s_path(published, assets, data):
-    others = ["examples/labelled.jsonl", "../other"]
-    record = {"settings": {"data": data, "paths": [f"{data.rstrip('/')}/corpus", *others]}}
-    ship(ModelFolder(published, prompts=("scoring",), record=record), assets)
-
-    assert load_file(assets / "adapter" / WEIGHTS)["a"].dtype == np.float16
-    assert ModelFolder.open(assets).record["settings"] == {"data": "{data}", "paths": ["{data}/corpus", *others]}
+def test_shipping_copies_the_parts_and_the_record_and_leaves_no_old_file(published, assets):
+    (assets / "adapter").mkdir()
+    (assets / "adapter/old.bin").write_text("")
+    ship(published, assets)
+    assert ModelFolder.open(assets).record["files"] == ModelFolder.open(assets).file_digests()
 
 
-def test_a_model_that_would_not_load_elsewhere_is_not_shipped(published, assets):
+def test_a_model_that_was_edited_or_would_not_load_elsewhere_is_not_shipped(published, assets):
     with pytest.raises(NameguessError, match="published"):
         ship(ModelFolder.open("some/model"), assets)
     with pytest.raises(NameguessError, match="which users lack"):
-        ship(ModelFolder(published, "/home/me/base"), assets)
+        ship(replace(published, base="/home/me/base"), assets)
+    (published.path / "weights/english/weights.json").write_text("[]")
+    with pytest.raises(NameguessError, match=r"weights\.json is not what the run made"):
+        ship(published, assets)
     assert not any(assets.iterdir())

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import nameguess
+from nameguess.english.suitability import NETWORK, load_suitability
 from nameguess.files import ASSETS
-from nameguess.lexicon.ngrams import END, START
-from nameguess.lexicon.suitability import NETWORK, load_suitability
 from nameguess.models.folder import ModelFolder
+from nameguess.ranking.ngrams import END, START
 from nameguess.schema.table import Column, Table
 from nameguess.training.suitability import train
 from nameguess.training.suitability.settings import SuitabilitySettings
@@ -18,13 +18,13 @@ def suitability(folder, word, before=START, after=END, title=()):
     meanings = network.meanings
     before, word, after = (np.array([meanings.number(each)]) for each in (before, word, after))
     around = meanings.surroundings(meanings.gists([()]), meanings.gists([title]), [Column("")])
-    return network.score(word, network.expect(before, after, around))[0]
+    return network.score(word, 0 * word, before, after, 0 * word, around)[0]
 
 
 @pytest.fixture
 def trained(tmp_path, tiny_model, monkeypatch):
     """In this corpus, and in no real one, a `school` table has payments and a `vehicle` table has students."""
-    monkeypatch.setattr("nameguess.training.lexicon.headers.written_tables", list)
+    monkeypatch.setattr("nameguess.training.english.headers.written_tables", list)
     monkeypatch.setattr(train, "written_pairs", lambda split: [])
     pairs = [("school", "payment"), ("vehicle", "student")] * 20
     corpus = [(str(i), Table.from_rows(t, [f"{thing} {f}" for f in FACTS])) for i, (t, thing) in enumerate(pairs)]

@@ -9,7 +9,7 @@ from pathlib import Path
 from nameguess.abbreviation.search.results import TOP, Results, folded, storable
 from nameguess.errors import NameguessError, first_line
 from nameguess.files import replacing
-from nameguess.lexicon.chinese.script import has_chinese
+from nameguess.pinyin.script import has_chinese
 
 FORMAT = 1
 

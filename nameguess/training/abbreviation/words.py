@@ -17,7 +17,7 @@ from wordfreq import get_frequency_dict
 
 from nameguess.abbreviation.model.hashing import Array, code_points, text_keys
 from nameguess.abbreviation.model.words import LONGEST_WORD, PLANE, Words, pair_keys, short_keys
-from nameguess.lexicon.chinese.script import HAN
+from nameguess.pinyin.script import HAN
 
 BERT = "google-bert/bert-base-chinese"
 DIMENSIONS = 112

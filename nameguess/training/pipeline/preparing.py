@@ -10,7 +10,7 @@ from nameguess.jobs.fingerprints import Data
 from nameguess.jobs.settings import naming_settings
 from nameguess.jobs.storage import exists, join, locate
 from nameguess.jobs.workspace import Job, Stage, Workspace
-from nameguess.training.cleaning.cleaned import TABLES, corpus_headers, corpus_words, read_cleaned
+from nameguess.training.cleaning.cleaned import TABLES, corpus_headers, corpus_words
 from nameguess.training.cleaning.run import clean_corpus
 from nameguess.training.datasets.build import build_dataset
 from nameguess.training.datasets.files import read_dataset
@@ -18,9 +18,7 @@ from nameguess.training.datasets.schemes import Scheme
 from nameguess.training.fetch import fetch_city, fetch_gittables, fetch_word_pairs
 from nameguess.training.lookup import build_lookup, read_lookup
 from nameguess.training.pipeline.profile import CITY, GITTABLES, WIKIPEDIA, Profile
-from nameguess.training.pipeline.sources import read_lists, read_sets
 from nameguess.training.translation import translate_headers
-from nameguess.training.word_pairs import read_word_pairs
 from nameguess.training.written import TEXT
 
 FETCHERS = {GITTABLES: fetch_gittables, WIKIPEDIA: fetch_word_pairs, CITY: fetch_city}
@@ -108,51 +106,12 @@ def dataset(workspace: Workspace, profile: Profile, scheme: Scheme, cleaned: Dat
         return report.model_dump()
 
     settings = profile.datasets.model_dump(exclude={other for other, _ in _SCHEMES.values()} - {probability})
-    inputs = {"cleaned": cleaned, "shipped": workspace.data(ASSETS / "lookups", TEXT), **used}
+    inputs = {
+        "cleaned": cleaned,
+        "shipped": workspace.data(ASSETS / "lookups", TEXT / "headers", TEXT / "pairs"),
+        **used,
+    }
     return Stage("dataset", scheme, build, settings, inputs)
-
-
-def lexicon(workspace: Workspace, profile: Profile, cleaned: Data, pairs: Data, labelled: dict[str, Data]) -> Stage:
-    def build(job: Job) -> dict[str, Any]:
-        from nameguess.training.lexicon.build import build_lexicon
-
-        word_pairs = [pair for location in pairs.locations for pair in read_word_pairs(location)]
-        corpus = read_cleaned(cleaned.path, "train")
-        build_lexicon(corpus, job.out, word_pairs, read_lists(lists.locations), read_sets(*labelled.values()))
-        return {"bytes": sum(file.stat().st_size for file in job.out.rglob("*"))}
-
-    lists = workspace.data(*profile.inputs.lists)
-    inputs = {"cleaned": cleaned, "pairs": pairs, "lists": lists, "shipped": workspace.data(ASSETS / "lookups", TEXT)}
-    return Stage("lexicon", "", build, inputs=inputs | {f"labelled {name}": data for name, data in labelled.items()})
-
-
-def suitability(
-    workspace: Workspace, profile: Profile, cleaned: Data, lexicon: Data, labelled: dict[str, Data]
-) -> Stage:
-    settings = profile.suitability
-
-    def build(job: Job) -> dict[str, Any]:
-        from nameguess.training.suitability.train import train_suitability
-
-        corpus, sets = read_cleaned(cleaned.path, "train"), read_sets(*labelled.values())
-        return train_suitability(corpus, lexicon.path, job.out, sets, settings, job.progress)
-
-    inputs = {"cleaned": cleaned, "lexicon": lexicon, "shipped": workspace.data(ASSETS / "lookups", TEXT)}
-    inputs |= workspace.model(settings.encoder) | {f"labelled {name}": data for name, data in labelled.items()}
-    return Stage("suitability", "", build, settings.model_dump(), inputs)
-
-
-def chinese(workspace: Workspace, profile: Profile, cleaned: Data, labelled: dict[str, Data]) -> Stage:
-    def build(job: Job) -> dict[str, Any]:
-        from nameguess.training.chinese.background import read_background
-        from nameguess.training.chinese.build import build_chinese_lexicon
-
-        corpus, sets = read_cleaned(cleaned.path, "train"), read_sets(*labelled.values())
-        return build_chinese_lexicon(corpus, job.out, sets, read_background(*text.locations))
-
-    text = workspace.data(*profile.inputs.chinese_text)
-    inputs = {"cleaned": cleaned, "text": text, "shipped": workspace.data(ASSETS / "lookups", TEXT)}
-    return Stage("chinese", "", build, inputs=inputs | {f"labelled {name}": data for name, data in labelled.items()})
 
 
 def _ask(workspace: Workspace, profile: Profile, job: Job, ask: Callable[..., Any], items: list[str]) -> dict[str, Any]:

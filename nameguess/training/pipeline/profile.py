@@ -18,6 +18,7 @@ from nameguess.training.cleaning.rules import CleanSettings
 from nameguess.training.datasets.schemes import DatasetSettings, Scheme
 from nameguess.training.fetch import FetchSettings, Url
 from nameguess.training.generator import GeneratorSettings
+from nameguess.training.knowledge.settings import KnowledgeSettings
 from nameguess.training.lora.settings import LoraSettings
 from nameguess.training.suitability.settings import SuitabilitySettings
 
@@ -29,9 +30,11 @@ STAGES = (
     "generator",
     "candidates",
     "dataset",
+    "knowledge",
     "lexicon",
     "suitability",
     "chinese",
+    "weights",
     "lora",
     "fusion",
     "score",
@@ -46,7 +49,7 @@ class Inputs(Settings):
     lists: tuple[str, ...] = ()
     """Abbreviation lists for the lexicon: a short form, a tab and its meaning on each line."""
     labelled: tuple[str, ...] = ()
-    """Labelled sets that the lexicon learns from."""
+    """Labelled sets that the lexicon learns from. Each becomes a field."""
     chinese_text: tuple[str, ...] = ()
     """Chinese text for the Chinese lexicon, a document or a term on each line. Without any, the shipped one is kept."""
 
@@ -77,7 +80,7 @@ class Evaluation(Settings):
 class Publishing(Settings):
     adapter: str
     fusion: tuple[str, ...] = Field(min_length=1)
-    """The labelled sets that fusion and calibration are fitted on."""
+    """The labelled sets that the weights and the calibration are fitted on."""
     validation: str
     promote: bool = False
 
@@ -93,6 +96,7 @@ class Profile(Settings):
     openai: AskSettings = AskSettings.model_validate({})
     generator: Generator
     datasets: DatasetSettings = DatasetSettings()
+    knowledge: KnowledgeSettings = KnowledgeSettings()
     suitability: SuitabilitySettings = SuitabilitySettings()
     lora: LoraSettings
     adapters: dict[str, tuple[str, ...]] = Field(min_length=1)
@@ -129,6 +133,8 @@ class Profile(Settings):
         _check_names("inputs", [*self.inputs.lists, *self.inputs.labelled, *self.inputs.chinese_text], [])
         _check_names("publish.validation, which must stay fixed", [self.publish.validation], [CITY])
         _check_names("a labelled set", self.labelled_sets, [CITY, *DATASETS])
+        if self.knowledge.write and not self.openai.url:
+            raise ValueError("knowledge.write: it needs a model to write; set openai.url")
         if not all(self.adapters.values()):
             raise ValueError("adapters: each needs at least one set to be tuned on")
         if self.publish.adapter not in self.adapters:

@@ -3,30 +3,37 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 from functools import cache
-from pathlib import Path
 from typing import Any
 
-from nameguess.evaluation.evaluate import Prediction, is_benchmark, predict, summarise
+from nameguess.evaluation.evaluate import Prediction, predict, summarise
+from nameguess.evaluation.intervals import Outcomes
 from nameguess.jobs.fingerprints import Data
 from nameguess.jobs.settings import naming_settings
+from nameguess.jobs.storage import read_json, write_json
 from nameguess.jobs.workspace import Job, Stage
 from nameguess.schema.expansion import Guess
 from nameguess.store.database import Row
 from nameguess.training.pipeline.sources import read_sets
 from nameguess.training.pipeline.systems import System
 
+OUTCOMES = "outcomes.json"
+
 
 def score(system: System, test_name: str, test: Data) -> Stage:
-    strict = all(is_benchmark(Path(location)) for location in test.locations)  # as `nameguess evaluate` decides
-
     def build(job: Job) -> dict[str, Any]:
         with naming_settings(system.options):
-            scores = asdict(summarise([_from_row(row, strict) for row in _decode(system, test, job)]))
+            predictions = [*map(_from_row, _decode(system, test, job))]
+        scores = asdict(summarise(predictions))
+        write_json(job.out / OUTCOMES, [[p.table, p.right] for p in predictions])
         job.keep("scores", [{"test_set": test_name, "system": system.name, **scores}])
         return scores
 
     inputs = {"test": test, **system.inputs}
     return Stage("score", f"{system.name} on {test_name}", build, system.settings, inputs, calls=[system.open])
+
+
+def outcomes(scored: Data) -> Outcomes:
+    return [(table, right) for table, right in read_json(scored.path / OUTCOMES)]
 
 
 def _decode(system: System, test: Data, job: Job) -> Iterator[Row]:
@@ -48,6 +55,6 @@ def _to_row(prediction: Prediction) -> Row:
     return where | {"truth": prediction.truth, **guess}
 
 
-def _from_row(row: Row, strict: bool) -> Prediction:
+def _from_row(row: Row) -> Prediction:
     guess = Guess(row["label"], row["confidence"], tuple(row["alternatives"]))
-    return Prediction(row["table_name"], row["position"], row["column_name"], row["truth"], guess, strict)
+    return Prediction(row["table_name"], row["position"], row["column_name"], row["truth"], guess)

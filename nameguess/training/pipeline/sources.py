@@ -44,10 +44,6 @@ class Sources:
                 sets[f"{name}:{key}" if key in sets else key] = self.workspace.data(*places)
         return sets
 
-    def whole(self, name: str) -> Data:
-        """All the labelled files that `name` stands for, as one set."""
-        return self.files(*(place for data in self.labelled([name]).values() for place in data.locations))
-
     def _places(self, name: str) -> list[str]:
         return self.made[name].report["files"] if name in self.made else [name]
 

@@ -30,11 +30,11 @@ class System:
     """The settings that stand for the options which its errors name."""
 
 
-def default_engine(workspace: Workspace, name: str, model: Data | None) -> System:
+def default_engine(workspace: Workspace, name: str, model: Data | None, engine: str = "lexicon") -> System:
     """Without a `model`, the shipped one, which also supplies any part that a model lacks."""
-    options = EngineOptions(model=str(model.path) if model else None)
+    options = EngineOptions(engine, str(model.path) if model else None)
     inputs = {"shipped": workspace.shipped(), **({"model": model} if model else {})}
-    return System(name, partial(open_engine, options), {"engine": "local"}, inputs, batch=None)
+    return System(name, partial(open_engine, options), {"engine": engine}, inputs, batch=None)
 
 
 def compared_systems(
@@ -52,6 +52,7 @@ def compared_systems(
             opener, options = partial(_open_tuned, tuned, **settings), {"url": "evaluation.vllm_url", "model": "base"}
             yield System(f"{name} + {decoder}", opener, settings, inputs, options=options)
     yield default_engine(workspace, "default engine", model)
+    yield default_engine(workspace, "local engine", model, "local")
     if evaluation.baseline:
         yield _few_shot(workspace, profile, evaluation.baseline)
 

@@ -4,9 +4,12 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from nameguess.errors import NameguessError
+from nameguess.files import ASSETS
 from nameguess.jobs.fingerprints import Data
 from nameguess.jobs.workspace import Job, Stage, Workspace
 from nameguess.models.folder import ModelFolder
+from nameguess.ranking.weights import OF_LANGUAGE_MODEL, load_weights, write_weights
 from nameguess.training.cleaning.cleaned import corpus_words
 from nameguess.training.generator import generate_candidates, train_generator
 from nameguess.training.lora.settings import LoraSettings
@@ -50,20 +53,31 @@ def lora(workspace: Workspace, profile: Profile, name: str, sets: dict[str, Data
     return Stage("lora", name, build, settings, {**{f"set {key}": data for key, data in sets.items()}, **base})
 
 
-def fusion(workspace: Workspace, tuned: Data, lexicons: dict[str, Data], sets: dict[str, Data]) -> Stage:
-    """Its output is the whole model folder, with each of `lexicons` as the part of that name."""
+def fusion(workspace: Workspace, tuned: Data, parts: list[Data], sets: dict[str, Data]) -> Stage:
+    """Its output is the whole model folder: the adapter in 16 bits, the other `parts`, and their weights."""
 
     def build(job: Job) -> dict[str, Any]:
-        from nameguess.training.fusion import fit_fusion
+        from safetensors.numpy import load_file, save_file
 
-        shutil.copytree(tuned.path, job.out, dirs_exist_ok=True)
-        for part, lexicon in lexicons.items():
-            shutil.copytree(lexicon.path, job.out / part, dirs_exist_ok=True)
-        fit_fusion(ModelFolder.open(job.out), [read_sets(data) for data in sets.values()])
-        return {"sets": [*sets]}
+        from nameguess.training.weights.language_model import fit_language_model
 
-    inputs = {"adapter": tuned, **lexicons, **{f"set {key}": data for key, data in sets.items()}}
-    return Stage("fusion", "", build, inputs=inputs | {"shipped": workspace.shipped()})
+        for data in (tuned, *parts):
+            shutil.copytree(data.path, job.out, dirs_exist_ok=True)
+        adapter = job.out / "adapter" / "adapter_model.safetensors"
+        save_file(
+            {name: array.astype("float16") for name, array in load_file(adapter).items()}, adapter, {"format": "pt"}
+        )
+        adapter.chmod(0o644)
+        english = [[table for table in read_sets(data) if not table.is_chinese] for data in sets.values()]
+        if not (english := [tables for tables in english if any(any(table.labels) for table in tables)]):
+            raise NameguessError("publish.fusion: its sets hold no English label")
+        fitted = fit_language_model(ModelFolder.open(job.out), english)
+        # An adapter that is tuned for the paper's prompt alone is no judge, and leaves the shipped judge's weights.
+        write_weights(job.out / OF_LANGUAGE_MODEL, load_weights(ASSETS / OF_LANGUAGE_MODEL) | fitted)
+        return {"sets": [*sets], "fitted": [*fitted]}
+
+    inputs = {"adapter": tuned, **{f"part {i}": data for i, data in enumerate(parts)}, "shipped": workspace.shipped()}
+    return Stage("fusion", "", build, inputs=inputs | {f"set {key}": data for key, data in sets.items()})
 
 
 def _tuning(workspace: Workspace, lora: LoraSettings) -> tuple[LoraSettings, dict[str, Any], dict[str, Data]]:

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nameguess.lexicon.ngrams import END, NUMBER, START, UNKNOWN
-from nameguess.lexicon.suitability import Meanings, Numbers
+from nameguess.english.suitability import Meanings, Numbers
+from nameguess.ranking.ngrams import END, NUMBER, START, UNKNOWN
 from nameguess.rules.splitting import words
 from nameguess.schema.table import Table
-from nameguess.training.lexicon.channel import SIGNS, lookup_pairs
-from nameguess.training.lexicon.headers import SOURCE_WEIGHTS, is_instructive, token_reader
-from nameguess.training.lexicon.ngrams import Name
+from nameguess.training.english.channel import SIGNS, lookup_pairs
+from nameguess.training.english.headers import SOURCE_WEIGHTS, is_instructive, token_reader
+from nameguess.training.ngrams import Name
 
 MOST_COLUMNS = 40
 """Of one table."""

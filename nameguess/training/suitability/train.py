@@ -11,15 +11,15 @@ import torch
 from numpy.typing import NDArray
 from transformers import AutoModel
 
+from nameguess.english.lexicon import load_lexicon
+from nameguess.english.suitability import LENGTH, NETWORK, SCALE, Meanings, expectation
 from nameguess.evaluation.labelled import LabelledTable
 from nameguess.jobs.settings import Progress, ignore
-from nameguess.lexicon.lexicon import load_lexicon
-from nameguess.lexicon.ngrams import END, NUMBER, START, UNKNOWN
-from nameguess.lexicon.suitability import LENGTH, NETWORK, SCALE, Meanings, expectation
-from nameguess.lexicon.values import KINDS
 from nameguess.models.loading import best_dtype, load_tokenizer, pretrained
+from nameguess.ranking.ngrams import END, NUMBER, START, UNKNOWN
+from nameguess.ranking.values import KINDS
 from nameguess.schema.table import Table
-from nameguess.training.lexicon.headers import all_tables
+from nameguess.training.english.headers import all_tables
 from nameguess.training.suitability.examples import Examples, gather_examples
 from nameguess.training.suitability.settings import SuitabilitySettings
 from nameguess.training.written import written_pairs
@@ -41,12 +41,13 @@ def train_suitability(
     progress: Progress = ignore,
 ) -> dict[str, int]:
     """Write the network for the commonest words of the `lexicon` folder. It takes the same tables as that did."""
-    settings, unigrams = settings or SuitabilitySettings(), load_lexicon(lexicon).ngrams.unigrams
+    settings, ngrams = settings or SuitabilitySettings(), load_lexicon(lexicon).ngrams
+    unigrams = dict(zip(ngrams.tokens, ngrams.unigrams.tolist(), strict=True))
     words = [*dict.fromkeys([UNKNOWN, NUMBER, START, END, *islice(unigrams, settings.max_words)])]
     priors = np.array([unigrams[word] for word in words], np.float32)
-    telling = ((-priors - 4).clip(0, 6) * [len(word) > 2 and word.isalpha() for word in words]).astype(np.float16)
+    salience = ((-priors - 4).clip(0, 6) * [len(word) > 2 and word.isalpha() for word in words]).astype(np.float16)
     vectors = _bytes(_encode(words, settings.encoder))
-    meanings = Meanings(words, vectors, telling)
+    meanings = Meanings(words, vectors, salience)
 
     tables = all_tables(corpus, [*labelled, *written_pairs("train")])
     examples = gather_examples(tables, meanings, settings.max_columns, settings.seed)
@@ -58,7 +59,7 @@ def train_suitability(
     }
     target.mkdir(parents=True, exist_ok=True)
     spelled = np.frombuffer(" ".join(words).encode(), np.uint8)
-    np.savez_compressed(target / NETWORK, words=spelled, vectors=vectors, telling=telling, **arrays)
+    np.savez_compressed(target / NETWORK, words=spelled, vectors=vectors, telling=salience, **arrays)
     return {"words": len(words), "columns": len(examples.around)}
 
 

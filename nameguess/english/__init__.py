@@ -1,0 +1,1 @@
+"""What is particular to English: its lexicon, its proposer and its features."""

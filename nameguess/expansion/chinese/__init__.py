@@ -1,1 +1,0 @@
-"""Chinese schemas: tell PinYin from English, and expand it."""

@@ -1,1 +1,0 @@
-"""The word lattice, with its n-grams and its abbreviation model."""

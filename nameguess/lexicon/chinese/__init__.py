@@ -1,1 +1,0 @@
-"""The lattice that reads PinYin as Chinese words."""

@@ -1,0 +1,1 @@
+"""What is particular to PinYin: its lexicon, its proposer and its features."""

@@ -1,0 +1,1 @@
+"""What English and PinYin share: the search, fields of knowledge, teaching, features and their weights."""

@@ -1,0 +1,163 @@
+"""The stages that make the default engine. Each one's output is some parts of a model folder."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePath
+from typing import Any
+
+from nameguess.errors import NameguessError
+from nameguess.expansion.ranked import load_language
+from nameguess.files import ASSETS
+from nameguess.formats.glossary import read_glossary
+from nameguess.jobs.fingerprints import Data
+from nameguess.jobs.settings import naming_settings
+from nameguess.jobs.workspace import Job, Stage, Workspace
+from nameguess.models.chat import Chat
+from nameguess.ranking.fields import load_fields
+from nameguess.ranking.loading import Parts
+from nameguess.ranking.ranker import Ranker
+from nameguess.ranking.teaching import Teaching
+from nameguess.ranking.weights import write_weights
+from nameguess.training.cleaning.cleaned import read_cleaned
+from nameguess.training.knowledge.build import build_fields
+from nameguess.training.knowledge.sources import Source, labelled_table, written_sources
+from nameguess.training.knowledge.writing import write_fields
+from nameguess.training.pipeline.profile import Profile
+from nameguess.training.pipeline.sources import read_lists, read_sets
+from nameguess.training.word_pairs import read_word_pairs
+from nameguess.training.written import TEXT
+
+UNAWARE = "held out"
+"""The label of the lexicons that are built without the held-out fields, to fit the weights against."""
+
+
+@dataclass(frozen=True)
+class Fields:
+    """Where the fields of knowledge come from."""
+
+    own: Data
+    max_own: int | None
+    newly_written: Data | None
+    answers: Data
+    labelled: dict[str, Data]
+
+    @property
+    def inputs(self) -> dict[str, Data]:
+        written = {"newly written": self.newly_written} if self.newly_written else {}
+        return {"written": self.own, "answers": self.answers, **written, **_prefixed("labelled", self.labelled)}
+
+    def read(self, label: str = "") -> list[Source]:
+        own = [written_sources(folder) for folder in sorted(self.own.path.iterdir())]
+        sources = [source for each in own for source in each[:: -(-len(each) // (self.max_own or len(each)))]]
+        sources += labelled_sources(self.labelled)
+        users = [*(written_sources(self.newly_written.path) if self.newly_written else ()), *self._answered()]
+        kept = [source for source in sources if label != UNAWARE or not source.is_held_out]
+        return [*kept, *(replace(source, key=f"own/{source.key}") for source in users)]
+
+    def _answered(self) -> list[Source]:
+        sources = []
+        for path in map(Path, self.answers.locations):
+            tables: dict[str, list[tuple[str, str]]] = defaultdict(list)
+            for entry in read_glossary(path):
+                tables[entry.table] += [(entry.column, entry.label)] * (not entry.rejected)
+            sources.append(Source(path.stem, path.stem, "", [labelled_table(*t) for t in tables.items() if t[1]]))
+        return sources
+
+
+def labelled_sources(sets: dict[str, Data]) -> list[Source]:
+    return [Source(key, PurePath(key).name.replace("_", " "), "", read_sets(data), False) for key, data in sets.items()]
+
+
+def knowledge(workspace: Workspace, profile: Profile) -> Stage:
+    settings, openai = profile.knowledge, profile.openai
+
+    def build(job: Job) -> dict[str, Any]:
+        with workspace.store.lock("answers"), naming_settings({"url": "openai.url", "model": "openai.model"}):
+            chat, replies = Chat(openai.model, openai.url), workspace.store.folder / "answers" / "fields"
+            return write_fields(settings.write, settings.tables, chat, job.out, replies, job.progress)
+
+    asked = settings.model_dump(include={"write", "tables"}) | openai.model_dump(include={"url", "model"})
+    return Stage("knowledge", "", build, asked)
+
+
+def lexicon(workspace: Workspace, profile: Profile, cleaned: Data, pairs: Data, fields: Fields, label: str) -> Stage:
+    def build(job: Job) -> dict[str, Any]:
+        from nameguess.training.english.build import build_lexicon
+
+        word_pairs = [pair for location in pairs.locations for pair in read_word_pairs(location)]
+        corpus, sources = read_cleaned(cleaned.path, "train"), [s for s in fields.read(label) if not s.is_chinese]
+        headers = build_lexicon(corpus, job.out / "lexicon", word_pairs, read_lists(lists.locations), sources)
+        return build_fields(load_language(_overlay(job.out), "english"), sources, headers, job.out / "fields/english")
+
+    lists = workspace.data(*profile.inputs.lists)
+    inputs = {"cleaned": cleaned, "pairs": pairs, "lists": lists, "shipped": _text(workspace), **fields.inputs}
+    return Stage("lexicon", label, build, {"max_written": fields.max_own}, inputs)
+
+
+def chinese(workspace: Workspace, profile: Profile, cleaned: Data, fields: Fields, label: str) -> Stage:
+    def build(job: Job) -> dict[str, Any]:
+        from nameguess.training.knowledge.corpus import corpus_sources
+        from nameguess.training.pinyin.background import read_background
+        from nameguess.training.pinyin.build import build_chinese_lexicon
+
+        corpus, sources = [*read_cleaned(cleaned.path, "train")], fields.read(label)
+        tables = [table for source in sources for table in source.tables]
+        headers = build_chinese_lexicon(corpus, job.out / "chinese", tables, read_background(*text.locations))
+        sources = [*(source for source in sources if source.is_chinese), *corpus_sources(corpus)]
+        return build_fields(load_language(_overlay(job.out), "pinyin"), sources, headers, job.out / "fields/pinyin")
+
+    text = workspace.data(*profile.inputs.chinese_text)
+    inputs = {"cleaned": cleaned, "text": text, "shipped": _text(workspace), **fields.inputs}
+    return Stage("chinese", label, build, {"max_written": fields.max_own}, inputs)
+
+
+def suitability(workspace: Workspace, profile: Profile, cleaned: Data, lexicon: Data, fields: Fields) -> Stage:
+    """One network serves both lexicons, so it learns nothing from the held-out fields."""
+    settings = profile.suitability
+
+    def build(job: Job) -> dict[str, Any]:
+        from nameguess.training.suitability.train import train_suitability
+
+        corpus, target = read_cleaned(cleaned.path, "train"), job.out / "suitability"
+        tables = [table for source in fields.read(UNAWARE) if not source.is_chinese for table in source.tables]
+        return train_suitability(corpus, lexicon.path / "lexicon", target, tables, settings, job.progress)
+
+    inputs = {"cleaned": cleaned, "lexicon": lexicon, "shipped": _text(workspace), **fields.inputs}
+    return Stage("suitability", "", build, settings.model_dump(), inputs | workspace.model(settings.encoder))
+
+
+def weights(name: str, aware: list[Data], unaware: list[Data], fields: Fields, sets: dict[str, Data]) -> Stage:
+    """`aware` holds the parts of the model for one language, and `unaware` those without the held-out fields."""
+
+    def ranker(parts: list[Data]) -> Ranker:
+        part = _overlay(*(data.path for data in parts))
+        return Ranker(
+            language := load_language(part, name), load_fields(part(f"fields/{name}")), Teaching(language), {}
+        )
+
+    def build(job: Job) -> dict[str, Any]:
+        from nameguess.training.weights.ranking import fit_ranking, gather_trials
+
+        held_out = [s for s in fields.read() if s.is_held_out and not s.key.startswith("own/")]
+        ours, theirs = (
+            [s for s in each if s.is_chinese == (name == "pinyin")] for each in (labelled_sources(sets), held_out)
+        )
+        if not (trials := [*gather_trials(ours, ranker(aware), theirs, ranker(unaware))]):
+            raise NameguessError(f"there is no {name} label to fit on: add a set to publish.fusion, or more fields")
+        write_weights(job.out / "weights" / name, fit_ranking(trials))
+        return {"sets": len(ours), "held-out fields": len(theirs), "labels": sum(int(t.counted.sum()) for t in trials)}
+
+    parts = {f"part {i}": data for i, data in enumerate([*aware, *unaware])}
+    return Stage("weights", name, build, inputs=parts | fields.inputs | _prefixed("set", sets))
+
+
+def _overlay(*folders: Path) -> Parts:
+    return lambda name: next((folder / name for folder in folders if (folder / name).exists()), ASSETS / name)
+
+
+def _text(workspace: Workspace) -> Data:
+    return workspace.data(ASSETS / "lookups", TEXT / "headers", TEXT / "pairs", TEXT / "zh")
+
+
+def _prefixed(prefix: str, sets: dict[str, Data]) -> dict[str, Data]:
+    return {f"{prefix} {name}": data for name, data in sets.items()}

@@ -1,0 +1,1 @@
+"""Fit every weight that ranks labels, and the calibration."""
