@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from nameguess.errors import NameguessError as NameguessError
     from nameguess.evaluation.evaluate import evaluate as evaluate
     from nameguess.expansion.apply import apply as apply
+    from nameguess.expansion.asking.questions import Question as Question
     from nameguess.expansion.expand import expand as expand
+    from nameguess.expansion.expand import questions as questions
     from nameguess.expansion.explain import explain as explain
     from nameguess.expansion.rename import rename as rename
     from nameguess.formats.sql.changing import undo as undo
@@ -23,12 +25,14 @@ _HOMES = {
     "Column": "schema.table",
     "Expansion": "schema.expansion",
     "NameguessError": "errors",
+    "Question": "expansion.asking.questions",
     "Table": "schema.table",
     "abbreviate": "dictionary.abbreviate",
     "apply": "expansion.apply",
     "evaluate": "evaluation.evaluate",
     "expand": "expansion.expand",
     "explain": "expansion.explain",
+    "questions": "expansion.expand",
     "rename": "expansion.rename",
     "undo": "formats.sql.changing",
 }

@@ -4,10 +4,10 @@ import os
 from pathlib import Path
 from typing import Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from nameguess.errors import NameguessError
-from nameguess.expansion.engine import EngineOptions
+from nameguess.expansion.engine import BUDGET, EngineOptions
 from nameguess.formats.readers.options import ReadOptions
 from nameguess.formats.sql.dialects import script_dialect
 from nameguess.jobs.cluster import DaskSettings
@@ -58,6 +58,9 @@ class CatalogSettings(Settings):
     url: str | None = None
     send_values: bool = False
     language: str = "auto"
+    context: str = ""
+    budget: NonNegativeInt = BUDGET
+    """The most tokens that the `openai` engine may spend on one batch."""
     glossary: str | None = None
     keep_missing_days: int = Field(30, ge=0, le=36500)
     """How long a column that is no longer found keeps its label."""
@@ -78,4 +81,6 @@ class CatalogSettings(Settings):
     def engine_options(self) -> EngineOptions:
         """A model folder is pinned, so that a promotion during the run does not change it."""
         model = str(Path(self.model).resolve()) if self.model and Path(self.model).is_dir() else self.model
-        return EngineOptions(self.engine, model, self.decoder, self.url, self.send_values, self.language)
+        return EngineOptions(
+            self.engine, model, self.decoder, self.url, self.send_values, self.language, self.context, self.budget
+        )

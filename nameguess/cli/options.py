@@ -7,13 +7,17 @@ from typing import Any
 
 import click
 
-from nameguess.expansion.engine import DECODERS, ENGINES, LANGUAGES, EngineOptions
+from nameguess.expansion.engine import BUDGET, DECODERS, ENGINES, LANGUAGES, EngineOptions
+
+ANSWERS = "answers.csv"
+"""Where a command whose job is to save answers does so, unless it is told."""
 
 _ENGINE_OPTIONS = [
     click.option(
         "--engine",
         type=click.Choice(ENGINES, case_sensitive=False),
-        help="lexicon (the default) is instant, local adds a small language model, vllm and openai ask a server.",
+        help="lexicon (the default) is instant, openai then asks a chat model about what is doubtful, local adds a "
+        "small language model, and vllm and few-shot have a server write every label.",
     ),
     click.option("--model", metavar="NAME", help="A model folder, a Hugging Face model, or the server's model."),
     click.option(
@@ -29,8 +33,17 @@ _ENGINE_OPTIONS = [
         help="Read every name as English (en) or as PinYin (zh), or decide for each.",
     ),
     click.option("--context", default="", metavar="TEXT", help='What the schema is about, such as "consumer lending".'),
-    click.option("--url", metavar="URL", help="The server's address, for vllm and openai."),
+    click.option("--url", metavar="URL", help="The server's address, for openai, vllm and few-shot."),
     click.option("--send-values", is_flag=True, help="Let sample values go to a server on another machine."),
+    click.option(
+        "--budget",
+        type=click.IntRange(0),
+        default=BUDGET,
+        show_default=True,
+        metavar="TOKENS",
+        help="The most that openai may spend.",
+    ),
+    click.option("--answers", metavar="FILE", help="A glossary that is read, and in which new answers are saved."),
 ]
 
 

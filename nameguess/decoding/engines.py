@@ -22,10 +22,10 @@ def open_decoder(
     *,
     first_reply: bool = False,
 ) -> "Decoder | FewShot":
-    """`engine` is local, vllm or openai. A server on another machine sees cell values only with `send_values`."""
-    if engine == "openai":
-        from nameguess.decoding.few_shot import DEFAULT_MODEL, FewShot
-        from nameguess.models.chat import Chat
+    """`engine` is local, vllm or few-shot. A server on another machine sees cell values only with `send_values`."""
+    if engine == "few-shot":
+        from nameguess.decoding.few_shot import FewShot
+        from nameguess.models.chat import DEFAULT_MODEL, Chat
 
         chat = Chat(model or DEFAULT_MODEL, url)
         return FewShot(chat, send_values or chat.server.is_local, first_reply)

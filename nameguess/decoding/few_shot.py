@@ -12,8 +12,6 @@ from nameguess.rules.automaton import stands_for
 from nameguess.schema.expansion import Guess
 from nameguess.schema.table import Table
 
-DEFAULT_MODEL = "gpt-4o"
-
 CHECKED = 0.7
 """The confidence of a label that passes the checks: about the paper's exact match for GPT-4o."""
 

@@ -13,7 +13,7 @@ from nameguess.errors import NameguessError
 from nameguess.evaluation.calibration import Answer, calibration_error
 from nameguess.evaluation.labelled import LabelledTable, labelled_pairs, read_labelled
 from nameguess.evaluation.metrics import exact_match, f1
-from nameguess.expansion.engine import Engine, EngineOptions
+from nameguess.expansion.engine import BUDGET, Engine, EngineOptions
 from nameguess.expansion.engines import open_engine
 from nameguess.expansion.expand import Glossary, expand_tables, glossary_entries
 from nameguess.formats.glossary import Entry
@@ -79,6 +79,8 @@ def evaluate(
     send_values: bool = False,
     language: str = "auto",
     context: str = "",
+    budget: int = BUDGET,
+    answers: str | None = None,
     glossary: Glossary = None,
     half_known: bool = False,
     strict: bool = False,
@@ -89,13 +91,17 @@ def evaluate(
     With `half_known`, every other table's labels join the glossary, and only the remaining tables are scored.
     "Identifier" and "ID" count as one word unless `strict`.
     """
-    options = EngineOptions(engine, None if model is None else str(model), decoder, url, send_values, language, context)
+    options = EngineOptions(
+        engine, None if model is None else str(model), decoder, url, send_values, language, context, budget, answers
+    )
     labelled, entries = read_labelled(Path(path)), glossary_entries(glossary)
     if half_known:
         labelled, entries = labelled[1::2], [*entries, *starmap(Entry, labelled_pairs(labelled[::2]))]
         if not any(any(table.labels) for table in labelled):
             raise NameguessError(f"{path}: --half-known scores every second table, and none of those has a label")
-    chosen = _Glossed(options, entries) if entries else open_engine(options, baseline=True)
+    chosen = (
+        _Glossed(options, entries) if entries or answers or engine == "openai" else open_engine(options, baseline=True)
+    )
     predictions = predict(labelled, chosen, strict, progress)
     return Evaluation(Path(path).stem, summarise(predictions), predictions)
 

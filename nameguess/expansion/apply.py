@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from nameguess.errors import ErrorHandler, NameguessError, fail
-from nameguess.expansion.engine import EngineOptions
+from nameguess.expansion.engine import BUDGET, EngineOptions
 from nameguess.expansion.expand import Glossary, expand_tables, glossary_entries
 from nameguess.formats.glossary import Entry, read_sheet
 from nameguess.formats.readers.options import ReadOptions
@@ -41,6 +41,8 @@ def apply(
     send_values: bool = False,
     language: str = "auto",
     context: str = "",
+    budget: int = BUDGET,
+    answers: str | None = None,
     progress: bool = False,
     on_error: ErrorHandler = fail,
 ) -> Outcome:
@@ -54,7 +56,7 @@ def apply(
         labels = [e for e in read_sheet(sheet, encoding) if _is_wanted(e, reading)]
     else:
         entries = glossary_entries(glossary, encoding)
-        options = EngineOptions(engine, model, decoder, url, send_values, language, context)
+        options = EngineOptions(engine, model, decoder, url, send_values, language, context, budget, answers)
         labels = _expand(read_database(database, reading, on_error), options, entries, progress)
     # Read again after expanding, which may take long: people may have written comments or changed columns since.
     current = read_database(database, replace(reading, sample=False), on_error if sheet else lambda _: None)

@@ -14,8 +14,9 @@ from nameguess.schema.table import Table
 
 
 def open_engine(options: EngineOptions, examples: Examples = (), baseline: bool = False) -> Engine:
-    """As a `baseline`, the `openai` engine's first reply stands as it is."""
-    if options.decoder or options.engine in ("vllm", "openai"):
+    """As a `baseline`, the `few-shot` engine's first reply stands as it is. For `openai`, it is what guesses first."""
+    options = options.guessing
+    if options.decoder or options.engine in ("vllm", "few-shot"):
         from nameguess.decoding.engines import open_decoder
 
         engine, model, decoder, url = options.engine, options.model, options.decoder, options.url

@@ -6,9 +6,10 @@ from os import PathLike
 from typing import NamedTuple
 
 from nameguess.errors import NameguessError
-from nameguess.expansion.engine import EngineOptions
+from nameguess.expansion.engine import BUDGET, EngineOptions
 from nameguess.expansion.engines import open_engine
-from nameguess.expansion.expand import Glossary, examples_of, expand_tables, glossary_entries
+from nameguess.expansion.expand import Glossary, expand_tables, glossary_entries
+from nameguess.expansion.guessing import examples_of
 from nameguess.expansion.ranked import InOneLanguage, RankedEngine
 from nameguess.formats.selection import is_reviewed
 from nameguess.ranking.arrays import best_first
@@ -51,11 +52,15 @@ def explain(
     send_values: bool = False,
     language: str = "auto",
     context: str = "",
+    budget: int = BUDGET,
+    answers: str | None = None,
 ) -> Explanation:
     """Expand one name, in the context of its table's name, the names `beside` it and its sample `values`."""
     if not name.strip():
         raise NameguessError("there is no name to explain")
-    options = EngineOptions(engine, None if model is None else str(model), decoder, url, send_values, language, context)
+    options = EngineOptions(
+        engine, None if model is None else str(model), decoder, url, send_values, language, context, budget, answers
+    )
     whole = Table(table, (Column(name, tuple(values)), *(Column(other, ("",) * len(values)) for other in beside)))
     entries = glossary_entries(glossary)
     expansion = expand_tables([whole], options, entries)[0].columns[0]

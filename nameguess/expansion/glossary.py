@@ -1,15 +1,19 @@
 """Which entry of the team's glossary is about a column."""
 
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 from nameguess.formats.glossary import Entry
 from nameguess.rules.splitting import words
 from nameguess.schema.expansion import Guess
-from nameguess.schema.table import Column
+from nameguess.schema.table import Column, Table
 
 Scope = tuple[str, ...]
 """The qualified name of the table that an entry is about; one empty part for any table."""
+
+_log = logging.getLogger(__name__)
 
 
 class EntryIndex:
@@ -25,7 +29,7 @@ class EntryIndex:
                     self._add(entry, column, table)
 
     def _add(self, entry: Entry, column: str, table: Sequence[str]) -> None:
-        name, scope = _key(column), _scope(table)
+        name, scope = name_key(column), _scope(table)
         self._entries[name, scope].append(entry)
         for end in _ends(scope):
             self._further_qualified[name, end].append(entry)
@@ -35,29 +39,46 @@ class EntryIndex:
 
         `table` is the table's namespace and name. An entry for this table beats one for any.
         """
+        entries = self._about(column, table, is_guess=False)
+        return _choose(entries, guess) if entries else None
+
+    def guesses(self, column: Column, table: Sequence[str]) -> Sequence[Entry]:
+        """What models said of a column."""
+        return self._about(column, table, is_guess=True)
+
+    def _about(self, column: Column, table: Sequence[str], is_guess: bool) -> Sequence[Entry]:
         if self._entries:
-            name, here = _key(column.name), _scope(table)
-            entries = (
-                self._entries.get((name, here))
-                or self._further_qualified.get((name, here))
-                or next(filter(None, (self._entries.get((name, end)) for end in [*_ends(here), ("",)])), None)
-            )
-            if entries:
-                return _choose([e for e in entries if e.column == column.name] or entries, guess)
-        return None
+            name, here = name_key(column.name), _scope(table)
+            wider = (self._entries.get((name, end), ()) for end in [*_ends(here), ("",)])
+            for some in (self._entries.get((name, here), ()), self._further_qualified.get((name, here), ()), *wider):
+                if entries := [entry for entry in some if entry.is_guess == is_guess]:
+                    return [entry for entry in entries if entry.column == column.name] or entries
+        return ()
+
+
+def warn_of_unknown_tables(glossary: Sequence[Entry], tables: Sequence[Table]) -> None:
+    """An entry for a misspelled table would otherwise be lost without a word."""
+    here = {_scope([*table.namespace, table.name]) for table in tables}
+    ends = {end for scope in here for end in [scope, *_ends(scope)]}
+    named = dict.fromkeys(entry.table for entry in glossary if entry.table and not (entry.location or entry.is_guess))
+    unknown = [name for name in named if _scope([name]) not in ends and here.isdisjoint(_ends(_scope([name])))]
+    if unknown:
+        others = f" or {len(unknown) - 3:,} more" if len(unknown) > 3 else ""
+        _log.warning("No table is named %s%s, as the glossary has it.", ", ".join(map(repr, unknown[:3])), others)
 
 
 def _choose(entries: Sequence[Entry], guess: Guess) -> Guess:
     """The engine has learned all of these labels, so its order of them is the context's choice."""
-    counts = Counter(_key(entry.label) for entry in entries)
-    spelled = {_key(entry.label): entry.label for entry in reversed(entries)}
-    ranks = {_key(label): rank for rank, label in enumerate([guess.label, *guess.alternatives])}
+    counts = Counter(name_key(entry.label) for entry in entries)
+    spelled = {name_key(entry.label): entry.label for entry in reversed(entries)}
+    ranks = {name_key(label): rank for rank, label in enumerate([guess.label, *guess.alternatives])}
     best, *others = sorted(counts, key=lambda key: (ranks.get(key, len(ranks)), -counts[key]))
     confidence = max(counts[best] / counts.total(), guess.confidence if ranks.get(best) == 0 else 0.0)
     return Guess(spelled[best], round(confidence, 3), tuple(spelled[key] for key in others[:4]))
 
 
-def _key(name: str) -> str:
+@lru_cache(maxsize=2**18)
+def name_key(name: str) -> str:
     """Letter case and separators do not make another name."""
     return " ".join(words(name)) or name
 

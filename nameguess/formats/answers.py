@@ -45,7 +45,7 @@ class AnswersFile:
         self.path, self._encoding = Path(path), encoding
         self._contents = _Contents(encoding=encoding or "utf-8")
         self._stamp: tuple[int, ...] = ()
-        self._seen = self._stamp
+        self._seen: tuple[int, ...] = ()
         self.entries()
 
     @property

@@ -1,5 +1,6 @@
 """A team's own labels: a plain glossary, or a review sheet that was saved again."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice, starmap
@@ -12,7 +13,7 @@ from nameguess.formats.readers.header import HEAD_ROWS
 from nameguess.formats.readers.limits import check_name
 from nameguess.formats.readers.text import UnreadableError, decode, naming_errors, read_whole
 from nameguess.formats.selection import REJECTED
-from nameguess.formats.sheet import from_text, read_confidence, reviewed_labels
+from nameguess.formats.sheet import from_text, is_edited, read_confidence, rejected_before, reviewed_labels
 from nameguess.schema.expansion import Expansion
 
 MAX_LINES = 2_000_000
@@ -60,7 +61,7 @@ def read_glossary(path: str | PathLike[str], encoding: str | None = None) -> lis
     """The entries of a `column,label[,table]` file, or the verdicts in a review sheet."""
     with naming_errors(path):
         fields, rows = _read_rows(Path(path), encoding)
-        entries = _verdicts(_sheet_labels(fields, rows)) if is_sheet(fields) else starmap(Entry.from_row, rows)
+        entries = _verdicts(fields, [*rows]) if is_sheet(fields) else starmap(Entry.from_row, rows)
         return [entry for entry in entries if check_name(entry.column) and check_name(entry.label)]
 
 
@@ -81,22 +82,28 @@ def holds_verdicts(path: Path) -> bool:
     except UnreadableError:
         return False
     try:
-        return "suggested" in fields and any(e.source in ("review", REJECTED) for e in _sheet_labels(fields, rows))
+        numbered = [*rows] if "suggested" in fields else []
+        return bool(numbered and _sheet_labels(fields, numbered)) and any(is_edited(row) for _, row in numbered)
     except UnreadableError:  # only an edit damages a sheet
         return True
 
 
-def _verdicts(labels: list[Expansion]) -> Iterator[Entry]:
+def _verdicts(fields: list[str], rows: list[tuple[int, dict[str, str]]]) -> Iterator[Entry]:
     """A label that is rejected wherever the sheet has it is rejected for the tables to come, too."""
+    labels, earlier = _sheet_labels(fields, rows), [*starmap(rejected_before, rows)]
+    columns = Counter(e.column for e in labels)
+    rejections = Counter((e.column, label) for e, some in zip(labels, earlier, strict=True) for label in {*some})
     standing = {(e.column, e.label) for e in labels if e.source != REJECTED}
-    for e in labels:
+    for e, some in zip(labels, earlier, strict=True):
+        for label in some:
+            yield Entry(e.column, label, e.table * (rejections[e.column, label] < columns[e.column]), rejected=True)
         if e.source == "review":
             yield Entry(e.column, e.label, e.table, e.location)
         elif e.source == REJECTED:
             yield Entry(e.column, e.label, e.table if (e.column, e.label) in standing else "", rejected=True)
 
 
-def _sheet_labels(fields: list[str], rows: _Rows) -> list[Expansion]:
+def _sheet_labels(fields: list[str], rows: Iterable[tuple[int, dict[str, str]]]) -> list[Expansion]:
     if missing := [field for field in ("suggested", "location") if field not in fields]:
         raise UnreadableError(
             f"a review sheet needs the column {missing[0]!r}: make one with nameguess expand --format xlsx"

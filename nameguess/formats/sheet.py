@@ -17,7 +17,7 @@ from nameguess.schema.expansion import SURE, ExpandedTable, Expansion
 
 FIELDS = (
     *("table", "position", "column", "label", "approved", "confidence", "count", "alternatives"),
-    *("source", "suggested", "location"),
+    *("source", "suggested", "location", "rejected"),
 )
 SheetRow = tuple[str | int | float | None, ...]
 
@@ -30,18 +30,38 @@ _FORMULA = r"'*\s*[=+\-@]|'*[\t\r]"
 def sheet_rows(tables: Sequence[ExpandedTable]) -> list[SheetRow]:
     """Doubtful names first, the most repeated and least sure of them on top; then the sure ones; then repeats."""
     groups: dict[tuple[str, str], list[Expansion]] = defaultdict(list)
+    rejected: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for table in tables:
-        for e in table.columns:  # a nested field's path stays one step, so that the last two are table and column
-            groups[e.column, e.label].append(replace(e, location=(*table.table.namespace, e.table, e.column)))
+        # A nested field's path stays one step, so that the last two are table and column.
+        columns = [replace(e, location=(*table.table.namespace, e.table, e.column)) for e in table.columns]
+        for position, label, is_rejected in table.verdicts:
+            if is_rejected:
+                rejected[columns[position].location].append(label)
+            else:
+                columns[position] = replace(columns[position], source="review")
+        for e in columns:
+            groups[e.column, e.label].append(e)
     ranked = [sorted(group, key=lambda e: (is_usable(e), e.confidence)) for group in groups.values()]
     ranked.sort(key=lambda group: (is_usable(group[0]), -len(group), min(group[0].confidence, SURE)))
-    firsts = [_row(group[0], len(group)) for group in ranked]
-    return firsts + [_row(repeat, None) for group in ranked for repeat in group[1:]]
+    rows = [*((group[0], len(group)) for group in ranked), *((e, None) for group in ranked for e in group[1:])]
+    return [(*_row(e, count), _as_json(rejected[e.location]) if e.location in rejected else None) for e, count in rows]
+
+
+def _as_json(texts: Sequence[str]) -> str:
+    return json.dumps(texts, ensure_ascii=False)
+
+
+def _from_json(cell: str) -> list[str] | None:
+    try:
+        texts = json.loads(cell)
+    except (ValueError, RecursionError):
+        return None
+    return texts if isinstance(texts, list) and all(isinstance(text, str) for text in texts) else None
 
 
 def _row(e: Expansion, count: int | None) -> SheetRow:
     confidence = math.floor(round(e.confidence * 1000, 6)) / 1000  # never rounded up to sure
-    alternatives, location = " | ".join(e.alternatives), json.dumps(e.location, ensure_ascii=False)
+    alternatives, location = " | ".join(e.alternatives), _as_json(e.location)
     return e.table, e.position, e.column, e.label, None, confidence, count, alternatives, e.source, e.label, location
 
 
@@ -69,6 +89,17 @@ def reviewed_labels(rows: Iterable[tuple[int, Mapping[str, str]]]) -> list[Expan
     return [_after(e, group[1], verdicts.get(group) if verdict is None else verdict) for e, group, verdict in read]
 
 
+def rejected_before(number: int, row: Mapping[str, str]) -> list[str]:
+    """The labels that earlier sheets rejected for a row's column."""
+    if (labels := _from_json(row.get("rejected", "").strip() or "[]")) is None:
+        raise UnreadableError(f"row {number}: its rejected labels are damaged: restore the cell or clear it")
+    return labels
+
+
+def is_edited(row: Mapping[str, str]) -> bool:
+    return _verdict(row) is not None
+
+
 def _after(expansion: Expansion, suggested: str, verdict: str | None) -> Expansion:
     if verdict is None:
         return expansion
@@ -89,11 +120,7 @@ def _verdict(row: Mapping[str, str]) -> str | None:
 
 def _expansion(row: Mapping[str, str]) -> Expansion:
     """Names come from `location`, the one cell that no spreadsheet turns into a number or a date."""
-    try:
-        location = json.loads(row["location"])
-    except (ValueError, RecursionError):
-        location = None
-    if not isinstance(location, list) or len(location) < 2 or not all(isinstance(part, str) for part in location):
+    if len(location := _from_json(row["location"]) or []) < 2:
         raise UnreadableError("its location is missing or damaged: restore the cell or delete the row")
     confidence, position = read_confidence(row), _number(row, "position")
     source = row.get("source", "").strip()

@@ -36,11 +36,10 @@ class Server:
         on_attempt: Callable[[], None] | None = None,
     ) -> None:
         """`on_attempt` is called before each HTTP attempt, one at a time. What it raises stops the request."""
-        openai_url = os.environ.get("OPENAI_BASE_URL") or OPENAI_URL
-        self.url = _base_url(url or openai_url)
-        self.is_local = _is_loopback(self.url.host)
+        self.url = address(url)
+        self.is_local = is_local(self.url)
         self._concurrency = concurrency
-        is_openai = _origin(self.url) in (_origin(_base_url(openai_url)), _origin(_base_url(OPENAI_URL)))
+        is_openai = _origin(self.url) in (_origin(address(None)), _origin(address(OPENAI_URL)))
         self._key_variable = "OPENAI_API_KEY" if is_openai else "NAMEGUESS_API_KEY"
         self._key = os.environ.get(self._key_variable, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
@@ -103,10 +102,10 @@ class Server:
         return text.replace(self._key, "[key]") if self._key else text
 
 
-def _base_url(text: str) -> httpx2.URL:
-    """An address with no path gets `/v1`. Errors do not repeat `text`, which may hold a secret."""
+def address(text: str | None) -> httpx2.URL:
+    """By default OpenAI's. One with no path gets `/v1`. Errors do not repeat `text`, which may hold a secret."""
     try:
-        url = httpx2.URL(text.strip())
+        url = httpx2.URL((text or os.environ.get("OPENAI_BASE_URL") or OPENAI_URL).strip())
         valid = url.scheme in ("http", "https") and bool(url.host) and (url.port or 0) < 2**16
     except (httpx2.InvalidURL, ValueError):
         valid = False
@@ -121,8 +120,8 @@ def _origin(url: httpx2.URL) -> tuple[str, str, int | None]:
     return url.scheme, url.host, url.port
 
 
-def _is_loopback(host: str) -> bool:
+def is_local(url: httpx2.URL) -> bool:
     try:
-        return ipaddress.ip_address(host).is_loopback
+        return ipaddress.ip_address(url.host).is_loopback
     except ValueError:
-        return host == "localhost"
+        return url.host == "localhost"

@@ -54,6 +54,14 @@ class Expansion:
     table_label: str = ""
 
 
+class Verdict(NamedTuple):
+    """What a reviewer said of a label for the column at some position."""
+
+    position: int
+    label: str
+    rejected: bool
+
+
 @dataclass(frozen=True, slots=True)
 class ExpandedTable:
     table: Table
@@ -64,3 +72,5 @@ class ExpandedTable:
     """For each column, how the engine read its name."""
     fields: tuple[str, ...] = ()
     """The titles of the fields of knowledge that the engine recognised."""
+    verdicts: tuple[Verdict, ...] = ()
+    """Those of earlier reviews, which a new review sheet carries on."""

@@ -30,7 +30,7 @@ class AskReport(Report):
     reused: int = 0
     """Items that an earlier run had asked about."""
     unasked: int = 0
-    """Items that the budget did not reach."""
+    """Items that the budget did not reach, or whose reply was cut off or no JSON. The next run asks about them."""
     unusable: int = 0
     """Items that the reply left out or garbled."""
 
@@ -88,7 +88,12 @@ def _ask(items: list[str], question: Question, folder: str, settings: AskSetting
         ]
         with suppress(_BudgetSpent):
             reply = chat.ask(messages, temperature=0, response_format={"type": "json_object"})
-            write_json(join(folder, f"{digest(batch)}.json"), {"format": FORMAT, "items": batch, "reply": reply.text})
+            record = {"format": FORMAT, "items": batch, "reply": reply.text}
+            if reply.complete:
+                write_json(join(folder, f"{digest(batch)}.json"), record)
+            elif len(batch) > 1:  # half as many items may fit
+                ask(batch[: len(batch) // 2])
+                ask(batch[len(batch) // 2 :])
 
     size = settings.items_per_request
     batches = [items[start : start + size] for start in range(0, len(items), size)]
@@ -97,8 +102,10 @@ def _ask(items: list[str], question: Question, folder: str, settings: AskSetting
     )
     for done, _ in enumerate(chat.map(ask, batches), 1):
         progress(done, len(batches))
-    if requests and not any(exists(join(folder, f"{digest(batch)}.json")) for batch in batches):
-        raise NameguessError(f"the budget of {requests} requests went on failed ones: check the server, and run again")
+    if requests and not _stored(folder):
+        raise NameguessError(
+            f"all {requests} requests failed, or were cut off or no JSON: check the server, and run again"
+        )
     return requests
 
 
@@ -109,8 +116,8 @@ def _stored(folder: str) -> dict[str, Any]:
         record = read_json(file.url)
         if record["format"] > FORMAT:
             raise NameguessError(f"{folder}: written by a newer nameguess; upgrade")
-        reply = _json_object(record["reply"])
-        answers.update({item: reply.get(item) for item in record["items"]})
+        if reply := _json_object(record["reply"]):  # one that is no JSON is asked again
+            answers.update({item: reply.get(item) for item in record["items"]})
     return answers
 
 

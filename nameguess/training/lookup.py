@@ -44,7 +44,7 @@ def build_lookup(
     if settings.url:
         offered, asked = ask_about(words, QUESTION, answers, settings, progress)
         note = f"From {settings.model}."
-        note += f" The request budget left {asked.unasked} words unasked." if asked.unasked else ""
+        note += f" The request budget or a broken reply left {asked.unasked} words unasked." if asked.unasked else ""
         note += f" Its replies had nothing usable for {asked.unusable} words." if asked.unusable else ""
     else:
         offered, asked = _shipped(set(words)), AskReport()

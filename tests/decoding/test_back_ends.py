@@ -226,7 +226,7 @@ def test_vllm_problems_name_their_fix(tiny_model, orders):
         open_decoder("vllm", url=url)
 
 
-@pytest.mark.parametrize("engine", ["vllm", "openai"])
+@pytest.mark.parametrize("engine", ["vllm", "few-shot"])
 @pytest.mark.parametrize(("local", "send_values"), [(True, False), (False, False), (False, True)])
 def test_values_go_to_another_machine_only_when_allowed(engine, local, send_values, tiny_model, monkeypatch):
     monkeypatch.setattr("nameguess.models.server._is_loopback", lambda host: local)  # loopback plays the other machine

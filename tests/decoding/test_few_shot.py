@@ -31,7 +31,7 @@ BAD_REPLIES = [
 
 def ask(table, *responses, **options):
     with scripted(*responses) as server:
-        [guesses] = open_decoder("openai", url=server.url, **options).guess([table])
+        [guesses] = open_decoder("few-shot", url=server.url, **options).guess([table])
     return guesses, len(server.requests)
 
 
@@ -71,7 +71,7 @@ def test_as_a_baseline_the_first_reply_is_taken_as_it_is(orders):
 def test_one_failing_table_loses_no_other(orders, caplog):
     tables = [Table.from_rows("t", ["broken"]), orders]
     with serving(lambda request: failure(500) if "broken" in str(request.body) else reply(LINE)) as server:
-        answers = list(open_decoder("openai", url=server.url).guess(tables))
+        answers = list(open_decoder("few-shot", url=server.url).guess(tables))
     assert [[guess.label for guess in guesses] for guesses in answers] == [["broken"], LABELS]
     assert "HTTP 500" in caplog.text
 
@@ -110,7 +110,7 @@ def test_a_real_server(transformers_serve):
     cut_off = Chat(DEFAULT_BASE, transformers_serve).ask("Tell a long story.", max_tokens=3, temperature=0)
     assert cut_off.text and not cut_off.complete
     table = Table.from_rows("t", ["c_name", "dt"])
-    [guesses] = open_decoder("openai", DEFAULT_BASE, url=transformers_serve).guess([table])
+    [guesses] = open_decoder("few-shot", DEFAULT_BASE, url=transformers_serve).guess([table])
     assert all(stands_for(name, guess.label) for name, guess in zip(table.names, guesses, strict=True))
-    [[first, _]] = open_decoder("openai", DEFAULT_BASE, url=transformers_serve, first_reply=True).guess([table])
+    [[first, _]] = open_decoder("few-shot", DEFAULT_BASE, url=transformers_serve, first_reply=True).guess([table])
     assert first.label == "Customer Name"

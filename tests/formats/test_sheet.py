@@ -8,10 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nameguess.errors import NameguessError
-from nameguess.expansion.rejections import without_rejected
+from nameguess.expansion.learning.answers import Answers
 from nameguess.formats.glossary import Entry, read_glossary, read_sheet
 from nameguess.formats.selection import comment_for, is_usable, left_out
 from nameguess.formats.writers import render
+from nameguess.models.folder import ModelFolder
 
 
 @pytest.fixture
@@ -31,6 +32,11 @@ def save(path, rows, **style):
     with path.open("w", newline="", encoding=style.pop("encoding", "utf-8")) as file:
         csv.writer(file, **style).writerows([rows[0].keys(), *(row.values() for row in rows)])
     return path
+
+
+def without_rejected(tables, entries):
+    answers = Answers(entries, ModelFolder())
+    return [answers.apply(replace(table, parts=((),) * len(table.columns))) for table in tables]
 
 
 def test_doubtful_and_repeated_names_come_first_and_repeats_last(tables):

@@ -122,3 +122,26 @@ def test_a_bad_address_is_refused(url):
 def test_a_missing_key_is_named_before_any_request():
     with pytest.raises(NameguessError, match="set OPENAI_API_KEY"):
         Server()
+
+
+def test_a_refused_option_is_never_sent_again():
+    refusals = failure(400, param="max_tokens"), failure(422, "json_schema is not supported")
+    with scripted(*refusals, reply("fine")) as server:
+        chat = Chat("m", server.url)
+        assert [chat.ask("hello", max_tokens=9, response_format={}).text for _ in range(2)] == ["fine"] * 2
+    assert [set(request.body) for request in server.requests[2:]] == [
+        {"model", "messages", "max_completion_tokens"}
+    ] * 2
+
+
+@pytest.mark.parametrize("thought", [None, "<think>Let me see"])
+def test_a_reasoning_model_gets_room_to_think(thought):
+    def think(request):
+        return reply("<think>Hm.</think>fine") if request.body["max_tokens"] > 1000 else reply(thought, "length")
+
+    with serving(think) as server:
+        chat = Chat("m", server.url)
+        assert [chat.ask("hello", max_tokens=9) for _ in range(2)] == [Reply("fine", complete=True)] * 2
+    assert len(server.requests) == 3
+    with scripted(reply(thought, "length")) as server, pytest.raises(Unanswered, match="on thinking"):
+        Chat("m", server.url).ask("hello", max_tokens=9)

@@ -29,7 +29,7 @@ LOOKUP = {"number": ["#"], "pound": ["lb"], "transfer": ["xfer"], "night": ["nit
 
 @pytest.fixture
 def endpoint(serve):
-    state = SimpleNamespace(asked=[], fails=lambda items: False)
+    state = SimpleNamespace(asked=[], fails=lambda items: False, cut=lambda items: False)
 
     def answer(request):
         items = json.loads(
@@ -39,7 +39,8 @@ def endpoint(serve):
         if state.fails(items):
             return request.reply(b"{}", 500)
         text = f"```json\n{json.dumps({item: KNOWN[item] for item in items})}\n```"
-        request.reply(json.dumps({"choices": [{"message": {"content": text}, "finish_reason": "stop"}]}).encode())
+        text, reason = (text[:15], "length") if state.cut(items) else (text, "stop")
+        request.reply(json.dumps({"choices": [{"message": {"content": text}, "finish_reason": reason}]}).encode())
 
     url = serve(answer)
     state.settings = lambda **more: AskSettings(**{"url": url, "items_per_request": 2, **more})
@@ -89,6 +90,14 @@ def test_a_failed_run_keeps_what_it_paid_for(endpoint, build):
     endpoint.fails, endpoint.asked = lambda items: False, []
     assert build(WORDS[:4], endpoint.settings())[0] == LOOKUP
     assert endpoint.asked == [["transfer", "night"]]
+
+
+def test_a_cut_off_reply_is_asked_in_halves_and_never_stored(endpoint, build):
+    endpoint.cut = lambda items: "night" in items
+    lookup, report = build(WORDS, endpoint.settings())
+    assert ({*lookup}, report.unasked) == ({"number", "pound", "transfer"}, 1)
+    endpoint.cut, endpoint.asked = lambda items: False, []
+    assert (build(WORDS, endpoint.settings())[0], endpoint.asked) == (LOOKUP, [["night"]])
 
 
 def test_a_killed_run_resumes_within_the_same_budget(endpoint, build, tmp_path):

@@ -84,7 +84,7 @@ def serve_adapter(url: str, tuned: Data) -> str:
 def _few_shot(workspace: Workspace, profile: Profile, baseline: Baseline) -> System:
     send_values = profile.evaluation.send_values
     if baseline.url:
-        remote = partial(open_decoder, "openai", baseline.model, None, baseline.url, send_values, first_reply=True)
+        remote = partial(open_decoder, "few-shot", baseline.model, None, baseline.url, send_values, first_reply=True)
         options = {name: f"evaluation.baseline.{name}" for name in Baseline.model_fields}
         return System("few-shot", remote, baseline.model_dump() | {"send_values": send_values}, {}, options=options)
     model = baseline.model or profile.lora.base

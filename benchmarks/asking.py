@@ -1,0 +1,109 @@
+"""What questions are worth, and how soon an answer shows.
+
+python benchmarks/asking.py person SET.jsonl ...    the set's labels answer for a tenth of its labelled columns
+python benchmarks/asking.py speed SET.jsonl ...     answers in a schema of 100,000 columns, made from the sets' names
+"""
+
+import argparse
+import gc
+import random
+import tempfile
+import time
+from collections import Counter, defaultdict
+from pathlib import Path
+from statistics import median
+
+from nameguess.evaluation.labelled import read_labelled
+from nameguess.evaluation.metrics import exact_match
+from nameguess.expansion.asking.session import Session
+from nameguess.expansion.engine import EngineOptions
+from nameguess.expansion.expand import expand_tables
+from nameguess.expansion.glossary import name_key
+from nameguess.expansion.learning.lessons import aligned, languages
+from nameguess.formats.answers import AnswersFile
+from nameguess.formats.selection import is_usable
+from nameguess.models.folder import ModelFolder
+from nameguess.schema.table import Column, Table
+
+RELEARN = 10
+"""The engine runs again after so many answers, as it would while a person reads the next question."""
+
+
+def person(path: Path, share: float) -> None:
+    """The person knows the commonest label of each name and piece, and skips a question that no label answers."""
+    labelled, known = read_labelled(path), defaultdict(Counter)
+    language_of = languages(ModelFolder())
+    for each in labelled:
+        for name, label in zip(each.table.names, each.labels, strict=True):
+            if label:
+                known[name_key(name)][label] += 1
+                for part in aligned(name, label, 1.0, language_of):
+                    if part.words and part.letters != name_key(name):
+                        known[part.letters][part.words.title()] += 1
+    tables, skipped = [each.table for each in labelled], []
+    session, answers = Session(tables, EngineOptions()), int(share * sum(sum(map(bool, t.labels)) for t in labelled))
+    report(f"{path.stem}, no answers", labelled, session.tables())
+    while len(session.entries) < answers and (questions := session.questions(50, skipped)):
+        for question in questions:
+            if labels := known.get(name_key(question.subject)):
+                session.answer(question.subject, labels.most_common(1)[0][0])
+                if len(session.entries) % RELEARN == 0:
+                    session.relearn()
+                break
+            skipped.append(question.subject)
+    title = f"{path.stem}, {len(session.entries)} answers and {len(skipped)} skips"
+    report(title, labelled, expand_tables(tables, EngineOptions(), session.entries))
+
+
+def report(title, labelled, expanded) -> None:
+    pairs = [pair for t, x in zip(labelled, expanded, strict=True) for pair in zip(x.columns, t.labels, strict=True)]
+    marks = [(exact_match(e.label, label), is_usable(e)) for e, label in pairs if label]
+    right, sure = (sum(column) for column in zip(*marks, strict=True))
+    both = sum(map(all, marks)) / max(sure, 1)
+    print(f"{title}: {right / len(marks):.1%} right, {sure / len(marks):.1%} sure, {both:.1%} of those right")
+
+
+def speed(paths: list[Path], columns: int) -> None:
+    """Half of the names get a further piece, so that a large schema has many different ones."""
+    chance, real = random.Random(0), [each.table for path in paths for each in read_labelled(path)]
+    pieces = [piece for table in real for name in table.names for piece in name_key(name).split()]
+    tables = []
+    while columns > 0:
+        table = real[len(tables) % len(real)]
+        names = [f"{chance.choice(pieces)}_{name}" if chance.random() < 0.5 else name for name in table.names]
+        tables.append(Table(f"{table.name}_{len(tables)}", tuple(map(Column, names))))
+        columns -= len(names)
+    with tempfile.TemporaryDirectory() as folder:
+        start = time.perf_counter()
+        session = Session(tables, EngineOptions(), file=AnswersFile(Path(folder, "answers.csv")))
+        opening, times = time.perf_counter() - start, defaultdict(list)
+
+        def timed(name, function, *arguments):
+            start = time.perf_counter()
+            result = function(*arguments)
+            times[name].append(time.perf_counter() - start)
+            return result
+
+        for number in range(30):
+            question = timed("next questions", session.questions, 10)[0]
+            change = timed("answer", session.answer, question.subject, f"{question.guesses[0]} Thing")
+            timed("finish", session.finish)
+            if number % 5 == 4:
+                timed("take back", session.take_back, change)
+    print(f"{session.columns:,} columns: labelled in {opening:.1f} s")
+    for name, some in times.items():
+        print(f"{name}: median {median(some):.3f} s, worst {max(some):.3f} s, 1/{opening / max(some):.0f} of labelling")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("what", choices=["person", "speed"])
+    parser.add_argument("sets", type=Path, nargs="+")
+    parser.add_argument("--share", type=float, default=0.1)
+    parser.add_argument("--columns", type=int, default=100_000)
+    given = parser.parse_args()
+    gc.set_threshold(200_000, 50)  # as the command does
+    if given.what == "speed":
+        speed(given.sets, given.columns)
+    for path in given.sets if given.what == "person" else ():
+        person(path, given.share)

@@ -1,0 +1,98 @@
+"""Which short forms and names to ask about, so that each question settles as many columns as it can."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from math import log
+from typing import NamedTuple
+
+from nameguess.expansion.learning.lessons import by_piece
+from nameguess.schema.expansion import SURE, Part
+
+BEARABLE = -log(SURE)
+"""Doubt is minus the log of a confidence, so that a name's doubt is the sum of its parts'."""
+
+
+class Doubt(NamedTuple):
+    """About all the doubtful columns of one name."""
+
+    columns: int
+    total: float
+    pieces: dict[str, float]
+    """How much of `total` an answer about each piece would take away."""
+
+    @classmethod
+    def of(
+        cls, key: str, columns: int, confidence: float, parts: Sequence[Part], is_open: Callable[[str], bool]
+    ) -> "Doubt":
+        pieces = key.split()
+        own = [(part.letters, -log(max(part.confidence, 0.05))) for part in by_piece(pieces, parts)]
+        total = -log(max(confidence, 0.05))
+        scale = total / max(sum(doubt for _, doubt in own), total / 2)
+        shares = {
+            letters: doubt * scale
+            for letters, doubt in own
+            if doubt > 0.02 and len(letters) > 1 and letters.isalpha() and letters in pieces and is_open(letters)
+        }
+        return cls(columns, total, shares if len(pieces) > 1 else {})
+
+
+class Topic(NamedTuple):
+    key: str
+    """A name or a piece: its pieces in lower case, with spaces between."""
+    names: list[str]
+    """The keys of the doubtful names that the answer is about."""
+
+
+class Doubts:
+    def __init__(self) -> None:
+        self.by_name: dict[str, Doubt] = {}
+        self._worth: dict[str, float] = defaultdict(float)
+        """For each piece, in columns: its share of the doubt in each name that has it."""
+        self._names: dict[str, dict[str, None]] = defaultdict(dict)
+
+    def set(self, key: str, doubt: Doubt | None) -> None:
+        if old := self.by_name.pop(key, None):
+            for piece, share in old.pieces.items():
+                self._worth[piece] -= old.columns * share / old.total
+                del self._names[piece][key]
+        if doubt:
+            self.by_name[key] = doubt
+            for piece, share in doubt.pieces.items():
+                self._worth[piece] += doubt.columns * share / doubt.total
+                self._names[piece][key] = None
+
+    def topics(self, least_names: int) -> Iterator[Topic]:
+        """Greedily the best, given that those before it are answered.
+
+        A piece is asked about if at least `least_names` doubtful names have it, and its names only if doubt remains.
+        """
+        pieces = {piece for piece, names in self._names.items() if len(names) + (piece in self.by_name) >= least_names}
+        asked, defined = set[str](), set[str]()
+
+        def remaining(key: str) -> float:
+            if key in asked or not (doubt := self.by_name.get(key)):
+                return 0.0
+            return doubt.total - sum(share for piece, share in doubt.pieces.items() if piece in defined)
+
+        def gain(key: str, share: float) -> tuple[float, str]:
+            own = self.by_name[key].columns * share if key in self.by_name else 0.0
+            return -round(own + self._worth.get(key, 0.0), 6) if key in pieces else -own, key
+
+        heap = [(-float(doubt.columns), key) for key, doubt in self.by_name.items() if key not in pieces]
+        heap += [gain(piece, 1.0) for piece in pieces]
+        heapq.heapify(heap)
+        while heap:
+            first = _, key = heapq.heappop(heap)
+            if key in self.by_name and (now := gain(key, remaining(key) / self.by_name[key].total)) > first:
+                heapq.heappush(heap, now)
+                continue
+            names = [name for name in (key, *self._names.get(key, ())) if remaining(name) > BEARABLE]
+            if key in pieces and len(names) >= least_names:
+                defined.add(key)
+            elif key in names:
+                names = [key]
+            else:
+                continue
+            asked.add(key)
+            yield Topic(key, names)

@@ -1,0 +1,308 @@
+"""A schema's labels and questions, kept up to date as answers come in."""
+
+import getpass
+import heapq
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+from nameguess.errors import NameguessError
+from nameguess.expansion.asking.doubts import Doubt, Doubts
+from nameguess.expansion.asking.questions import VOTERS, Doubtful, Question, question_about
+from nameguess.expansion.engine import EngineOptions
+from nameguess.expansion.glossary import name_key
+from nameguess.expansion.guessing import guess_tables
+from nameguess.expansion.learning.answers import Answers, Labelled, keys_of
+from nameguess.formats.answers import AnswersFile
+from nameguess.formats.glossary import Entry
+from nameguess.formats.selection import is_usable
+from nameguess.models.folder import ModelFolder
+from nameguess.ranking.teaching import Examples
+from nameguess.schema.expansion import ExpandedTable, Expansion
+from nameguess.schema.table import Table
+
+AT_ONCE = 1500
+"""An answer relabels about so many columns before it returns, which takes a tenth of a second."""
+
+Place = tuple[int, int]
+"""A table's number, and a position in it."""
+
+
+class Change(NamedTuple):
+    """What some answers did. `Session.take_back` undoes it."""
+
+    added: list[Entry]
+    removed: list[Entry]
+    """Earlier answers that the new ones replace."""
+    relabelled: list[Expansion]
+    """The columns whose label or confidence is new."""
+    settled: int
+    """How many more columns are sure."""
+    pending: int
+    """How many further columns wait for `Session.finish`."""
+
+
+class Session:
+    """An answer is saved, and then relabels only the columns whose names have its pieces. Threads may share one."""
+
+    def __init__(
+        self,
+        tables: Sequence[Table],
+        options: EngineOptions,
+        glossary: Sequence[Entry] = (),
+        file: AnswersFile | None = None,
+        progress: bool = False,
+        examples: Examples = (),
+    ) -> None:
+        """`glossary` is only read. Without a `file`, answers last as long as the session."""
+        self._glossary, self._file, self._lock = [*glossary], file, threading.RLock()
+        self._guess = partial(guess_tables, options=options.guessing, examples=examples, parts=True)
+        self._folder = ModelFolder.open(options.guessing.model)
+        self.entries = file.entries() if file else []
+        """The answers that the session may change, the newest last."""
+        self.answers = Answers([*glossary, *self.entries], self._folder)
+        self._places: dict[str, list[Place]] = defaultdict(list)
+        self._names: dict[str, list[str]] = defaultdict(list)
+        """The names that have each piece."""
+        for number, table in enumerate(tables):
+            for position, column in enumerate(table.columns):
+                self._places[name_key(column.name)].append((number, position))
+        for key in self._places:
+            for piece in {*key.split()}:
+                self._names[piece].append(key)
+        self._learned = Counter(self.entries)
+        """The answers that the engine had in its last run."""
+        self._guessed = self._guess(tables, glossary=[*glossary, *self.entries], progress=progress)
+        self._first_learned, self._first_guessed = self._learned.copy(), self._guessed.copy()
+        self._labels: list[list[Labelled]] = [[*zip(t.columns, t.parts, strict=True)] for t in self._guessed]
+        self._doubts = Doubts()
+        self._pending = dict.fromkeys(self._places)
+        """The names that wait to be relabelled. After an answer, no question is about them until then."""
+        self.columns = sum(len(table.columns) for table in tables)
+        self.sure = sum(is_usable(e) for table in self._guessed for e in table.columns)
+        """How many columns need no review."""
+        self.finish()
+
+    def tables(self) -> list[ExpandedTable]:
+        self.finish()
+        with self._lock:
+            return [*map(self.table, range(len(self._guessed)))]
+
+    def table(self, number: int) -> ExpandedTable:
+        with self._lock:
+            self._relabel([key for key in map(name_key, self._guessed[number].table.names) if key in self._pending])
+            return self.answers.with_labels(self._guessed[number], self._labels[number])
+
+    def questions(self, limit: int | None = None, skip: Collection[str] = ()) -> list[Question]:
+        """For a person, the one that settles most first. `skip` holds subjects to pass over."""
+        with self._lock:
+            skipped = {*map(name_key, skip)}
+            topics = (topic for topic in self._doubts.topics(2) if topic.key not in skipped)
+            return [self._question(*topic) for topic in islice(topics, limit)]
+
+    def answer(self, subject: str, label: str, table: str = "", by: str = "") -> Change:
+        """Say what a short form or a name means, in one table or in all. `by` is the user's login unless given."""
+        return self.add([Entry(subject, label, table, by=by or login())])
+
+    def reject(self, name: str, label: str, table: str = "", by: str = "") -> Change:
+        return self.add([Entry(name, label, table, rejected=True, by=by or login())])
+
+    def add(self, entries: Iterable[Entry]) -> Change:
+        """Several answers at once. Each replaces those that it contradicts, but a model's never a person's."""
+        new = [*{slot(entry): entry for entry in map(tidy, entries)}.values()]
+        with self._lock:
+            self.sync()
+            old = [o for e in new for o in self.answers.about(name_key(e.column)) if _replaces(e, o)]
+            return self._change(new, [*(Counter(old) & Counter(self.entries)).elements()] if old else [])
+
+    def take_back(self, change: Change) -> Change:
+        with self._lock:
+            self.sync()
+            standing = [*(Counter(change.added) & Counter(self.entries)).elements()]
+            return self._change(change.removed if standing or not change.added else [], standing)
+
+    def sync(self) -> None:
+        """Take in what other programs have done to the file."""
+        with self._lock:
+            if self._file and self._file.is_stale:
+                self._catch_up(self._file.entries())
+
+    def relearn(self) -> None:
+        """Run the engine again, so that the labels are those that `expand` would give with these answers.
+
+        It draws more from an answer than `answer` does at once. Meanwhile, other threads may go on answering.
+        """
+        with self._lock:
+            self.sync()
+            entries = [*self.entries]
+        guessed = self._guess([t.table for t in self._guessed], glossary=[*self._glossary, *entries])
+        with self._lock:
+            since, self._learned = Counter(self.entries) - Counter(entries), Counter(entries)
+            self._guessed = guessed
+            self.answers = Answers([*self._glossary, *(Counter(self.entries) - since).elements()], self._folder)
+            for entry in since.elements():
+                self.answers.add(entry)
+            self._unlearn((self._learned - Counter(self.entries)).elements())
+            self._pending = dict.fromkeys(self._places)
+        self.finish()
+
+    def finish(self) -> list[Expansion]:
+        """Relabel the columns that wait, and return those that change. Meanwhile, other threads may go on answering."""
+        changed = []
+        while self._pending:
+            with self._lock:
+                changed += self._relabel(self._first(self._pending))
+        return changed
+
+    def doubtful_names(self) -> list[str]:
+        """Their keys."""
+        return sorted(self._doubts.by_name)
+
+    def has(self, subject: str) -> bool:
+        """Whether some column has this name, or this piece."""
+        return name_key(subject) in self._places or name_key(subject) in self._names
+
+    def is_piece(self, key: str) -> bool:
+        """Whether a name is also a piece of other names."""
+        return len(self._names.get(key, ())) > 1
+
+    def has_guesses(self) -> bool:
+        """Whether a model has said what one of this schema's short forms means, or labelled a doubtful name."""
+        keys = [*filter(self.is_piece, self._names), *self._doubts.by_name]
+        return any(entry.is_guess for key in keys for entry in self.answers.about(key))
+
+    def doubtful(self, key: str) -> list[Doubtful]:
+        """The columns of one name that are not sure."""
+        labels = ((number, *self._labels[number][position]) for number, position in self._places[key])
+        return [Doubtful(self._guessed[number].table, e, parts) for number, e, parts in labels if not is_usable(e)]
+
+    def _question(self, key: str, names: list[str]) -> Question:
+        counts = {name: self._doubts.by_name[name].columns for name in names}
+        commonest = heapq.nlargest(VOTERS, names, key=counts.__getitem__)
+        return question_about(key, [*map(self.doubtful, commonest)], sum(counts.values()))
+
+    def _change(self, add: list[Entry], remove: list[Entry]) -> Change:
+        if self._file:
+            self._file.change(add, remove)
+        return self._apply(add, remove)
+
+    def _catch_up(self, entries: list[Entry]) -> None:
+        now, before = Counter(entries), Counter(self.entries)
+        self._apply([*(now - before).elements()], [*(before - now).elements()])
+
+    def _apply(self, add: list[Entry], remove: list[Entry]) -> Change:
+        keys = sorted({key for entry in [*add, *remove] for key in keys_of(entry)})
+        before = [*map(self._meaning, keys)]
+        for entry in remove:
+            self.entries.remove(entry)
+            self.answers.remove(entry)
+        for entry in add:
+            self.entries.append(entry)
+            self.answers.add(entry)
+        sure = self.sure
+        pieces = [key for key, old in zip(keys, before, strict=True) if self._meaning(key) != old]
+        names = dict.fromkeys([*filter(self._places.__contains__, keys), *self._having(pieces), *self._unlearn(remove)])
+        self._pending |= names
+        relabelled = self._relabel(self._first(names))
+        waiting = [key for key in names if key in self._pending]
+        for key in waiting:
+            self._doubts.set(key, None)
+        return Change(add, remove, relabelled, self.sure - sure, sum(len(self._places[key]) for key in waiting))
+
+    def _meaning(self, piece: str) -> object:
+        lesson = self.answers.lesson(piece) if piece in self._names else None
+        return lesson and (lesson.phrases, lesson.confidence, lesson.is_stated, lesson.entry.by), self._is_open(piece)
+
+    def _having(self, pieces: Iterable[str]) -> list[str]:
+        return [name for piece in pieces for name in self._names.get(piece, ())]
+
+    def _first(self, names: Iterable[str]) -> list[str]:
+        first, columns = [], 0
+        for key in names:
+            first.append(key)
+            if (columns := columns + len(self._places[key])) >= AT_ONCE:
+                break
+        return first
+
+    def _unlearn(self, gone: Iterable[Entry]) -> list[str]:
+        """The names on which the engine's memory of these answers may bear get guesses without it.
+
+        They are those of its first run, unless that had the answers too: then it guesses their tables again.
+        """
+        learned = Counter(entry for entry in gone if self._learned[entry] and not (entry.is_guess or entry.rejected))
+        keys = sorted({key for entry in learned for key in keys_of(entry)})
+        names = [*filter(self._places.__contains__, keys), *self._having(keys)]
+        positions: dict[int, set[int]] = defaultdict(set)
+        for number, position in (place for name in names for place in self._places[name]):
+            positions[number].add(position)
+        if positions and learned & self._first_learned:
+            self._first_learned -= learned
+            tables, entries = [self._guessed[n].table for n in positions], [*self._first_learned.elements()]
+            for number, table in zip(positions, self._guess(tables, glossary=self._glossary + entries), strict=True):
+                self._first_guessed[number] = _with(self._first_guessed[number], table, positions[number])
+        for number, some in positions.items():
+            self._guessed[number] = _with(self._guessed[number], self._first_guessed[number], some)
+        return names
+
+    def _relabel(self, names: Iterable[str]) -> list[Expansion]:
+        changed = []
+        for key in names:
+            self._pending.pop(key, None)
+            least, count = None, 0
+            for number, position in self._places[key]:
+                old = self._labels[number][position][0]
+                new, _ = self._labels[number][position] = labelled = self.answers.label(self._guessed[number], position)
+                is_sure = is_usable(new)
+                if new is not old and new != old:
+                    changed.append(new)
+                    self.sure += is_sure - is_usable(old)
+                if not is_sure:
+                    count += 1
+                    least = labelled if least is None or new.confidence < least[0].confidence else least
+            asked = least and key.strip() and Doubt.of(key, count, least[0].confidence, least[1], self._is_open)
+            self._doubts.set(key, asked or None)
+        return changed
+
+    def _is_open(self, piece: str) -> bool:
+        return all(entry.is_guess or entry.rejected or entry.table for entry in self.answers.about(piece))
+
+
+def _with(table: ExpandedTable, other: ExpandedTable, positions: Collection[int]) -> ExpandedTable:
+    """`table` with the other's labels at some positions."""
+    sources = [other if position in positions else table for position in range(len(table.columns))]
+    columns, parts = (
+        tuple(t.columns[i] for i, t in enumerate(sources)),
+        tuple(t.parts[i] for i, t in enumerate(sources)),
+    )
+    return replace(table, columns=columns, parts=parts)
+
+
+def login() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):
+        return ""
+
+
+def tidy(entry: Entry) -> Entry:
+    """As it will be read back from the file."""
+    label = " ".join(entry.label.replace("\0", "").split())
+    if not (entry.column.strip() and label):
+        raise NameguessError("an answer needs a name and a label")
+    return replace(entry, column=entry.column.strip(), label=label, table=entry.table.strip(), by=entry.by.strip())
+
+
+def slot(entry: Entry) -> tuple[object, ...]:
+    """Each holds one answer."""
+    whose, which = entry.by * entry.is_guess, entry.label.casefold() * entry.rejected
+    return name_key(entry.column), entry.table.casefold(), whose, which
+
+
+def _replaces(new: Entry, old: Entry) -> bool:
+    if new.label.casefold() == old.label.casefold():  # a rejection and an approval of one label
+        new, old = replace(new, rejected=False), replace(old, rejected=False)
+    return slot(new) == slot(old)

@@ -1,0 +1,79 @@
+"""Guess every label on this machine: the team's own words first, and an engine for the rest."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from nameguess.errors import NameguessError
+from nameguess.expansion.comments import Comments
+from nameguess.expansion.engine import EngineOptions
+from nameguess.expansion.engines import open_engine
+from nameguess.expansion.glossary import EntryIndex
+from nameguess.formats.glossary import Entry
+from nameguess.models.folder import ModelFolder
+from nameguess.progress import tracked
+from nameguess.ranking.teaching import Examples
+from nameguess.schema.expansion import ExpandedTable, Expansion, Guess
+from nameguess.schema.table import Column, Table
+
+
+def examples_of(glossary: Iterable[Entry]) -> list[tuple[str, str]]:
+    return [(entry.column, entry.label) for entry in glossary if not (entry.rejected or entry.is_guess)]
+
+
+def guess_tables(
+    tables: Sequence[Table],
+    options: EngineOptions,
+    glossary: Sequence[Entry] = (),
+    progress: bool = False,
+    examples: Examples = (),
+    parts: bool = False,
+) -> list[ExpandedTable]:
+    """People's entries in the glossary, the comments in `tables` and any further `examples` all teach the engine.
+
+    With `parts`, the result keeps how the engine read each name.
+    """
+    if options.engine == "lexicon" and options.model and not Path(options.model).expanduser().is_dir():
+        raise NameguessError(
+            f"{options.model}: there is no such model folder, and --engine lexicon takes no other model"
+        )
+    comments, entries = Comments(tables, ModelFolder.open(options.model)), EntryIndex(glossary)
+    examples = [*examples_of(glossary), *comments.examples(), *examples]
+
+    def labelled(table: Table, position: int, column: Column, guess: Guess, source: str, title: str = "") -> Expansion:
+        place = (*table.namespace, table.name)
+        if chosen := entries.settle(column, place, guess):
+            guess, source = chosen, "glossary"
+        elif column.comment:
+            guess, source = comments.settle(column, guess, source)
+        if table.encoding_unsure and source != "glossary" and not (column.name + guess.label).isascii():
+            guess, source = replace(guess, confidence=min(guess.confidence, 0.5)), options.engine  # it may be garbled
+        location = place if position < 0 else (*place, *(column.path or [column.name]))
+        answer = guess.label, guess.confidence, guess.alternatives
+        return Expansion(table.name, position, column.name, *answer, source, location, title)
+
+    engine, filled = open_engine(options, examples), [table for table in tables if table.columns]
+    answers = engine.guess(filled) if filled else iter(())
+    guesses: Iterable[list[Guess]] = (next(answers) if table.columns else [] for table in tables)
+    if progress:
+        guesses = tracked(guesses, [len(table.columns) for table in tables], "Expanding", "columns")
+    expanded = []
+    for table, name_guess, row in zip(tables, _name_guesses(tables, options, examples), guesses, strict=True):
+        name = labelled(table, -1, Column(table.name, comment=table.comment), name_guess, "lexicon")
+        columns = tuple(
+            labelled(table, position, column, guess, options.engine, name.label)
+            for position, (column, guess) in enumerate(zip(table.columns, row, strict=True))
+        )
+        read, fields = tuple(guess.parts for guess in row if parts), max((guess.fields for guess in row), default=())
+        expanded.append(ExpandedTable(table, name, columns, read, fields))
+    return expanded
+
+
+def _name_guesses(tables: Sequence[Table], options: EngineOptions, examples: Examples) -> list[Guess]:
+    """The tables' own names go to the lexicon whatever the engine: models are tuned on column names."""
+    names = sorted({table.name for table in tables} - {""})
+    engine = open_engine(
+        EngineOptions("lexicon", options.model, language=options.language, context=options.context), examples
+    )
+    guesses = dict(zip(names, engine.guess([Table.from_rows("", [name]) for name in names]), strict=True))
+    return [guesses[table.name][0] if table.name else Guess("", 0.0) for table in tables]

@@ -1,0 +1,1 @@
+"""Let each answer settle the names that it bears on, without running the engine again."""
