@@ -27,6 +27,8 @@ from nameguess.schema.table import Column, Table
 
 RELEARN = 10
 """The engine runs again after so many answers, as it would while a person reads the next question."""
+ONE_MEANING = 0.8
+"""A short form whose commonest meaning has a lower share is skipped, as a person would on seeing its examples."""
 
 
 def person(path: Path, share: float) -> None:
@@ -45,7 +47,8 @@ def person(path: Path, share: float) -> None:
     report(f"{path.stem}, no answers", labelled, session.tables())
     while len(session.entries) < answers and (questions := session.questions(50, skipped)):
         for question in questions:
-            if labels := known.get(name_key(question.subject)):
+            labels = known.get(name_key(question.subject))
+            if labels and (question.kind == "name" or max(labels.values()) >= ONE_MEANING * labels.total()):
                 session.answer(question.subject, labels.most_common(1)[0][0])
                 if len(session.entries) % RELEARN == 0:
                     session.relearn()

@@ -30,6 +30,11 @@ def test_the_short_form_that_settles_most_comes_first_and_nothing_twice():
     assert not [subject for subject in subjects if "zk" in subject or subject in ("price", "reason")]
 
 
+def test_skipping_a_short_form_brings_up_its_names():
+    subjects = [question.subject for question in opened().questions(skip=["zk", "WRBLX"])]
+    assert subjects[0] == "order_zk" and not {"zk", "wrblx"} & set(subjects)
+
+
 def test_the_command_lists_the_same(run):
     [line] = run("questions warehouse.sql --limit 1 --format jsonl").stdout.splitlines()
     assert json.loads(line)["subject"] == "zk"

@@ -2,8 +2,8 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from math import log
+from collections.abc import Callable, Iterator, Sequence, Set
+from math import exp, log
 from typing import NamedTuple
 
 from nameguess.expansion.learning.lessons import by_piece
@@ -20,6 +20,11 @@ class Doubt(NamedTuple):
     total: float
     pieces: dict[str, float]
     """How much of `total` an answer about each piece would take away."""
+
+    @property
+    def stake(self) -> float:
+        """How many of the columns are expected to be wrong."""
+        return self.columns * (1 - exp(-self.total))
 
     @classmethod
     def of(
@@ -48,27 +53,28 @@ class Doubts:
     def __init__(self) -> None:
         self.by_name: dict[str, Doubt] = {}
         self._worth: dict[str, float] = defaultdict(float)
-        """For each piece, in columns: its share of the doubt in each name that has it."""
+        """For each piece, its share of the stake of each name that has it."""
         self._names: dict[str, dict[str, None]] = defaultdict(dict)
 
     def set(self, key: str, doubt: Doubt | None) -> None:
         if old := self.by_name.pop(key, None):
             for piece, share in old.pieces.items():
-                self._worth[piece] -= old.columns * share / old.total
+                self._worth[piece] -= old.stake * share / old.total
                 del self._names[piece][key]
         if doubt:
             self.by_name[key] = doubt
             for piece, share in doubt.pieces.items():
-                self._worth[piece] += doubt.columns * share / doubt.total
+                self._worth[piece] += doubt.stake * share / doubt.total
                 self._names[piece][key] = None
 
-    def topics(self, least_names: int) -> Iterator[Topic]:
+    def topics(self, least_names: int, skip: Set[str] = frozenset()) -> Iterator[Topic]:
         """Greedily the best, given that those before it are answered.
 
         A piece is asked about if at least `least_names` doubtful names have it, and its names only if doubt remains.
+        The names that have a piece in `skip` are asked about whole.
         """
         pieces = {piece for piece, names in self._names.items() if len(names) + (piece in self.by_name) >= least_names}
-        asked, defined = set[str](), set[str]()
+        pieces, asked, defined = pieces - skip, {*skip}, set[str]()
 
         def remaining(key: str) -> float:
             if key in asked or not (doubt := self.by_name.get(key)):
@@ -76,10 +82,10 @@ class Doubts:
             return doubt.total - sum(share for piece, share in doubt.pieces.items() if piece in defined)
 
         def gain(key: str, share: float) -> tuple[float, str]:
-            own = self.by_name[key].columns * share if key in self.by_name else 0.0
+            own = self.by_name[key].stake * share if key in self.by_name else 0.0
             return -round(own + self._worth.get(key, 0.0), 6) if key in pieces else -own, key
 
-        heap = [(-float(doubt.columns), key) for key, doubt in self.by_name.items() if key not in pieces]
+        heap = [(-doubt.stake, key) for key, doubt in self.by_name.items() if key not in pieces]
         heap += [gain(piece, 1.0) for piece in pieces]
         heapq.heapify(heap)
         while heap:

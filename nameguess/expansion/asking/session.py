@@ -98,10 +98,12 @@ class Session:
             return self.answers.with_labels(self._guessed[number], self._labels[number])
 
     def questions(self, limit: int | None = None, skip: Collection[str] = ()) -> list[Question]:
-        """For a person, the one that settles most first. `skip` holds subjects to pass over."""
+        """For a person, the one that settles most first. `skip` holds subjects to pass over.
+
+        Skipping a short form, as one does if it has several meanings, brings up its names instead.
+        """
         with self._lock:
-            skipped = {*map(name_key, skip)}
-            topics = (topic for topic in self._doubts.topics(2) if topic.key not in skipped)
+            topics = self._doubts.topics(2, {*map(name_key, skip)})
             return [self._question(*topic) for topic in islice(topics, limit)]
 
     def answer(self, subject: str, label: str, table: str = "", by: str = "") -> Change:

@@ -46,7 +46,7 @@ def by_piece(pieces: Sequence[str], parts: Sequence[Part]) -> list[Part]:
     """The parts, joined so that each ends where a piece does."""
     ends, at, joined = {0, *accumulate(map(len, pieces))}, 0, list[Part]()
     for part in parts:
-        if at in ends or not joined:
+        if not joined or (at in ends and not _completes(joined[-1], part)):
             joined.append(part)
         else:
             letters, phrase, _, confidence = joined[-1]
@@ -54,6 +54,12 @@ def by_piece(pieces: Sequence[str], parts: Sequence[Part]) -> list[Part]:
             joined[-1] = Part(*both, RULES[Kind.SHORTENED], min(confidence, part.confidence))
         at += len(part.letters)
     return joined
+
+
+def _completes(before: Part, part: Part) -> bool:
+    """Whether a word without letters is the next of an acronym, as "funds" is after `sf` for "sufficient"."""
+    initials = "".join(word[0] for word in f"{before.words} {part.words}".split())
+    return not part.letters and bool(before.words) and before.letters.startswith(initials)
 
 
 def languages(folder: ModelFolder) -> LanguageOf:

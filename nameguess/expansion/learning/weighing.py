@@ -29,7 +29,10 @@ def weighed(guess: Guess, label: str, confidence: float) -> Guess:
     key = wording(label)
     others = tuple(other for other in guess.alternatives if wording(other) != key)
     if key == wording(guess.label) and guess.parts:
-        return replace(guess, confidence=round(agreed(guess.confidence, confidence), 3))
+        spelled = (
+            guess.label if label.lower() == guess.label.lower() else label
+        )  # a model knows Username from User Name
+        return replace(guess, label=spelled, confidence=round(agreed(guess.confidence, confidence), 3))
     if confidence <= guess.confidence:
         return replace(guess, alternatives=(label, *others)[:4])
     if others != guess.alternatives:
