@@ -83,7 +83,7 @@ def expand_tables(
     """`examples` teach the engine, beside the glossary. With `parts`, the result keeps how each name was read."""
     if options.engine == "openai" or options.answers:
         return open_session(tables, options, glossary, progress, examples).tables()
-    if not any(entry.is_guess or entry.rejected or entry.location for entry in glossary):
+    if not glossary:
         return guess_tables(tables, options, glossary, progress, examples, parts)
     answers = Answers(glossary, ModelFolder.open(options.model))
     return [*map(answers.apply, guess_tables(tables, options, glossary, progress, examples, parts=True))]

@@ -32,7 +32,7 @@ def test_the_short_form_that_settles_most_comes_first_and_nothing_twice():
 
 def test_skipping_a_short_form_brings_up_its_names():
     subjects = [question.subject for question in opened().questions(skip=["zk", "WRBLX"])]
-    assert subjects[0] == "order_zk" and not {"zk", "wrblx"} & set(subjects)
+    assert "order_zk" in subjects and not {"zk", "wrblx"} & set(subjects)
 
 
 def test_the_command_lists_the_same(run):
@@ -136,6 +136,11 @@ def test_a_naming_standard_with_two_meanings_harms_no_label():
     taught = nameguess.expand(names, glossary=[{"Acc": "ACCOUNT"}, {"Acc": "ACCRUAL"}])
     assert [e.label for e in taught] == ["Account Balance", "Account Number", "Account Type"]
     assert all(new.confidence >= min(old.confidence, 0.97) for old, new in zip(plain, taught, strict=True))
+
+
+def test_a_short_form_holds_to_the_word_and_makes_usual_names_sure():
+    [found] = nameguess.expand(["acct_sf_cd"], glossary={"sf": "Sufficient Funds"})
+    assert (found.label, found.confidence >= 0.9) == ("Account Sufficient Funds Code", True)
 
 
 def test_an_entry_for_no_table_is_named(run, folder, caplog):

@@ -33,7 +33,7 @@ class Doubt(NamedTuple):
         pieces = key.split()
         own = [(part.letters, -log(max(part.confidence, 0.05))) for part in by_piece(pieces, parts)]
         total = -log(max(confidence, 0.05))
-        scale = total / max(sum(doubt for _, doubt in own), total / 2)
+        scale = total / max(sum(doubt for _, doubt in own), total / 4)
         shares = {
             letters: doubt * scale
             for letters, doubt in own

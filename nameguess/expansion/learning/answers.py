@@ -19,7 +19,7 @@ Labelled = tuple[Expansion, tuple[Part, ...]]
 class Answers:
     """The engine learns only from people, and only when it runs. Whatever it has not learned is applied here:
 
-    rejections, models' answers, and what people have said since.
+    rejections, models' answers, and what people have said since. So are people's short forms, which hold to the word.
     """
 
     def __init__(self, entries: Iterable[Entry], folder: ModelFolder) -> None:
@@ -31,7 +31,7 @@ class Answers:
         """The names and pieces in entries that the engine has not learned."""
         self._taught: dict[tuple[str, Guess], tuple[Guess, Entry | None]] = {}
         for entry in entries:
-            self.add(entry, is_news=entry.is_guess or entry.rejected)
+            self.add(entry, is_news=entry.is_guess or entry.rejected or " " not in name_key(entry.column))
 
     def about(self, key: str) -> Sequence[Entry]:
         return self._by_name.get(key, ())

@@ -7,6 +7,7 @@ from itertools import accumulate
 from math import prod
 from typing import NamedTuple
 
+from nameguess.english.alignment import SMALL_WORDS
 from nameguess.expansion.learning.weighing import SUREST, agreed, disputed
 from nameguess.expansion.ranked import load_language
 from nameguess.formats.glossary import Entry
@@ -15,12 +16,15 @@ from nameguess.pinyin.script import has_chinese
 from nameguess.ranking.language import Language
 from nameguess.ranking.readings import Kind, Link
 from nameguess.ranking.verdicts import RULES
+from nameguess.rules.lookups import abbreviations
 from nameguess.rules.splitting import words
 from nameguess.schema.expansion import Guess, Part
 
 PLAIN, TAUGHT = RULES[Kind.INTACT], RULES[Kind.TAUGHT]
 ELSEWHERE = 0.95
 """The chance that a piece of one name means the same in another."""
+USUAL = 0.985
+"""The confidence in a short form that is known for one meaning only, as `amt` is."""
 WITNESSES = 6
 """The newest so many answers with a piece say what it means."""
 
@@ -53,13 +57,23 @@ def by_piece(pieces: Sequence[str], parts: Sequence[Part]) -> list[Part]:
             both = letters + part.letters, f"{phrase} {part.words}".strip()
             joined[-1] = Part(*both, RULES[Kind.SHORTENED], min(confidence, part.confidence))
         at += len(part.letters)
-    return joined
+    return [part._replace(confidence=max(part.confidence, USUAL)) if _is_usual(part) else part for part in joined]
+
+
+def _is_usual(part: Part) -> bool:
+    """The engine spreads its doubt about a name over all its short forms, but that is not where it lies."""
+    return part.rule == RULES[Kind.LISTED] and abbreviations().get(part.letters) == [part.words]
 
 
 def _completes(before: Part, part: Part) -> bool:
     """Whether a word without letters is the next of an acronym, as "funds" is after `sf` for "sufficient"."""
-    initials = "".join(word[0] for word in f"{before.words} {part.words}".split())
-    return not part.letters and bool(before.words) and before.letters.startswith(initials)
+    initials = "".join(word[0] for word in f"{before.words} {part.words}".split() if word not in SMALL_WORDS)
+    return (
+        not part.letters
+        and part.words not in SMALL_WORDS
+        and bool(before.words)
+        and before.letters.startswith(initials)
+    )
 
 
 def languages(folder: ModelFolder) -> LanguageOf:
@@ -94,11 +108,8 @@ def lesson_of(piece: str, entries: Sequence[Entry], language_of: LanguageOf) -> 
 
 def _readings(piece: str, entries: Sequence[Entry], language_of: LanguageOf) -> Iterator[tuple[str, Entry]]:
     for entry in entries:
-        if entry.column.lower() == piece and not has_chinese(entry.label):
-            yield " ".join(words(entry.label.lower())), entry
-        else:
-            parts = aligned(entry.column, entry.label, 1.0, language_of)
-            yield from ((part.words, entry) for part in parts if part.letters == piece and part.words)
+        parts = aligned(entry.column, entry.label, 1.0, language_of)
+        yield from ((part.words, entry) for part in parts if part.letters == piece and part.words)
 
 
 def taught(
@@ -112,12 +123,12 @@ def taught(
     is_chinese = has_chinese(guess.label)
     lessons = {piece: lesson for piece, lesson in lessons.items() if has_chinese(lesson.entry.label) == is_chinese}
     after = [_after(part, lessons[part.letters]) if part.letters in lessons else part for part in before]
-    if after == before:
+    if not any(part.rule == TAUGHT for part in after):
         return guess, None
     rise = prod(new.confidence / max(old.confidence, 0.01) for old, new in zip(before, after, strict=True))
     confidence = min(max(guess.confidence, 0.01) * rise, *(part.confidence for part in after))
-    if all(part.rule in (PLAIN, TAUGHT) or part.letters.isdigit() for part in after):
-        confidence = prod(part.confidence for part in after if part.rule == TAUGHT)
+    if all(part.rule in (PLAIN, TAUGHT) or part.letters.isdigit() or _is_usual(part) for part in after):
+        confidence = prod(part.confidence for part in after if part.rule == TAUGHT or _is_usual(part))
     changers = [lessons[old.letters].entry for old, new in zip(before, after, strict=True) if old.words != new.words]
     confidence = round(min(confidence, SUREST) if changers else max(min(confidence, SUREST), guess.confidence), 3)
     if not changers:
