@@ -11,7 +11,19 @@ from nameguess.cli.streams import guard_streams
 from nameguess.errors import NameguessError
 from nameguess.formats.sql.urls import redact
 
-COMMANDS = ["expand", "explain", "questions", "answer", "mcp", "apply", "undo", "evaluate", "results", "abbreviate"]
+COMMANDS = [
+    "expand",
+    "explain",
+    "review",
+    "questions",
+    "answer",
+    "mcp",
+    "apply",
+    "undo",
+    "evaluate",
+    "results",
+    "abbreviate",
+]
 
 
 class Reporting(click.Group):

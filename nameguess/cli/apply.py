@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from nameguess.cli.options import engine_options
+from nameguess.cli.options import engine_options, fields_option
 from nameguess.cli.plans import report, writing_options
 from nameguess.cli.problems import Problems
 from nameguess.expansion.engine import EngineOptions
@@ -28,6 +28,7 @@ from nameguess.schema.expansion import SURE
 @click.option("--table", "tables", metavar="GLOB", multiple=True, help="Comment only on these tables.")
 @click.option("--encoding", metavar="NAME", help="The encoding of the sheet or the glossary.  [default: detected]")
 @click.option("--glossary", metavar="FILE", multiple=True, help="Without a sheet: your own labels.")
+@fields_option
 @click.option("--no-sample", is_flag=True, help="Without a sheet: use names alone, and no cell values.")
 @engine_options
 def command(options: EngineOptions, no_sample: bool, **given: Any) -> None:

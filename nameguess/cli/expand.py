@@ -65,8 +65,12 @@ def command(
     tables, entries = sources.read()
     out.check_tables(tables)
 
-    from nameguess.expansion.expand import expand_tables
+    from nameguess.expansion.asking.questions import SHEET_QUESTIONS, as_rows
+    from nameguess.expansion.expand import expand_tables, open_session
 
+    if format == "xlsx":
+        session = open_session(tables, options, entries, progress=True)
+        return tell(*out.write(session.tables(), as_rows(session.questions(SHEET_QUESTIONS))))
     tell(*out.write(expand_tables(tables, options, entries, progress=True)))
 
 

@@ -12,6 +12,12 @@ from nameguess.expansion.engine import BUDGET, DECODERS, ENGINES, LANGUAGES, Eng
 ANSWERS = "answers.csv"
 """Where a command whose job is to save answers does so, unless it is told."""
 
+fields_option = click.option(
+    "--glossary-fields",
+    metavar="ROLE=HEADING,...",
+    help='How to read a glossary, as in "column=Field,label=Title,description=Notes,table=".  [default: recognised]',
+)
+
 _ENGINE_OPTIONS = [
     click.option(
         "--engine",

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from nameguess.cli.options import fields_option
 from nameguess.cli.printing import tell
 from nameguess.cli.problems import Problems
 from nameguess.errors import NameguessError
@@ -22,8 +23,9 @@ _OPTIONS = [
     click.argument("paths", nargs=-1, metavar="[PATH]..."),
     click.option("--names", metavar="A,B,C", multiple=True, help="Column names to expand, in place of a file."),
     click.option(
-        "--glossary", metavar="FILE", multiple=True, help="Your own labels: column,label rows or a review sheet."
+        "--glossary", metavar="FILE", multiple=True, help="Your own labels: a glossary, a dictionary or a review sheet."
     ),
+    fields_option,
     click.option("--encoding", metavar="NAME", help="The encoding of text inputs.  [default: detected]"),
     click.option(
         "--header", metavar="ROW", help="The row that holds the names, or rows such as 2-3.  [default: found]"
@@ -40,6 +42,7 @@ class Sources:
     paths: Sequence[str]
     names: Sequence[str]
     glossary: Sequence[str]
+    glossary_fields: str | None
     encoding: str | None
     header: str | None
     dialect: str | None
@@ -69,7 +72,9 @@ class Sources:
         from nameguess.formats.readers.sources import read_sources
 
         reading = ReadOptions(self.encoding, self.dialect, self.schemas, self.tables, not self.no_sample, self.header)
-        entries = [entry for file in self.glossary for entry in read_glossary(file, self.encoding)]
+        entries = [
+            entry for file in self.glossary for entry in read_glossary(file, self.encoding, self.glossary_fields)
+        ]
         found = read_tables(_split(self.names)) if self.names else []
         found += reading.select(read_sources(self.paths, reading, self.problems.report))
         is_selection = bool(self.schemas or self.tables)

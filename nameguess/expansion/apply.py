@@ -7,8 +7,11 @@ from pathlib import Path
 from nameguess.errors import ErrorHandler, NameguessError, fail
 from nameguess.expansion.engine import BUDGET, EngineOptions
 from nameguess.expansion.expand import Glossary, expand_tables, glossary_entries
+from nameguess.expansion.glossary import warn_of_unknown_tables
 from nameguess.formats.glossary import Entry, read_sheet
+from nameguess.formats.headings import Fields
 from nameguess.formats.readers.options import ReadOptions
+from nameguess.formats.selection import REJECTED, is_reviewed
 from nameguess.formats.sql.changing import carry_out
 from nameguess.formats.sql.comments import require_comments
 from nameguess.formats.sql.connection import Address
@@ -30,6 +33,7 @@ def apply(
     undo_dir: str | Path = "nameguess-undo",
     min_confidence: float = SURE,
     glossary: Glossary = None,
+    glossary_fields: Fields = None,
     schemas: Sequence[str] = (),
     tables: Sequence[str] = (),
     sample: bool = True,
@@ -49,15 +53,21 @@ def apply(
     """Plan comments for a database, from a review sheet or else from its own expansion. Only `write` changes it."""
     address = Address.of(database)
     require_comments(dialect_named(address.dialect.name))
-    reading = ReadOptions(schemas=schemas, tables=tables, sample=sample and not sheet)
+    reading = ReadOptions(schemas=schemas, tables=tables, sample=sample)
     if sheet and glossary:
         raise NameguessError("a sheet already holds the labels: give either a sheet or --glossary")
-    if sheet:
-        labels = [e for e in read_sheet(sheet, encoding) if _is_wanted(e, reading)]
-    else:
-        entries = glossary_entries(glossary, encoding)
-        options = EngineOptions(engine, model, decoder, url, send_values, language, context, budget, answers)
-        labels = _expand(read_database(database, reading, on_error), options, entries, progress)
+    options = EngineOptions(engine, model, decoder, url, send_values, language, context, budget, answers)
+    labels = [e for e in read_sheet(sheet, encoding) if _is_wanted(e, reading)] if sheet else []
+    entries = glossary_entries(sheet or glossary, encoding, glossary_fields)
+    if not sheet:
+        labels = _expand(found := read_database(database, reading, on_error), options, entries, progress)
+        if not (schemas or tables):
+            warn_of_unknown_tables(entries, found)
+    elif any(not (entry.location or entry.rejected) for entry in entries):  # answers to the workbook's questions
+        found = read_database(database, reading, lambda _: None)
+        fresh = {(id(t), id(c)): e for t, c, e in match_labels(_expand(found, options, entries, progress), found)}
+        unreviewed = {id(e): fresh[id(t), id(c)] for t, c, e in match_labels(labels, found) if _is_open(e)}
+        labels = [unreviewed.get(id(e), e) for e in labels]
     # Read again after expanding, which may take long: people may have written comments or changed columns since.
     current = read_database(database, replace(reading, sample=False), on_error if sheet else lambda _: None)
     if not current and (schemas or tables):
@@ -68,8 +78,7 @@ def apply(
     unmatched = len(labels) - len(matched)
     if sheet and all(column for _, column, _ in matched):  # the sheet has no rows for the tables' own names
         bare = {table.sql_name: replace(table, columns=()) for table, _, _ in matched if not table.comment}
-        options, entries = EngineOptions("lexicon", language=language), glossary_entries(sheet, encoding)
-        names = _expand(list(bare.values()), options, entries, progress=False)
+        names = _expand(list(bare.values()), EngineOptions("lexicon", language=language), entries, progress=False)
         matched = list(match_labels([*labels, *names], current))
     ours = {(e.location, e.after) for run in recorded_runs(Path(undo_dir), address).values() for e in run}
     plan = make_plan(matched, address.dialect, min_confidence, ours)
@@ -78,6 +87,10 @@ def apply(
     if write and plan.changes:
         return carry_out(plan, address, Path(undo_dir), on_error)
     return Outcome(plan.changes, plan.skipped)
+
+
+def _is_open(label: Expansion) -> bool:
+    return not (is_reviewed(label) or label.source == REJECTED)
 
 
 def _is_wanted(label: Expansion, reading: ReadOptions) -> bool:
@@ -89,7 +102,7 @@ def _expand(tables: list[Table], options: EngineOptions, entries: list[Entry], p
     if not tables:
         return []
     # A glossary's label that an earlier run wrote must not teach twice, or a second run would guess differently.
-    known = {entry.label for entry in entries if not entry.rejected}
+    known = {entry.label for entry in entries if entry.label and not entry.rejected}
     for i, table in enumerate(tables):
         columns = tuple(replace(c, comment="") if c.comment in known else c for c in table.columns)
         tables[i] = replace(table, columns=columns, comment="" if table.comment in known else table.comment)

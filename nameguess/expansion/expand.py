@@ -1,31 +1,37 @@
 """The main job: guess every label, ask about what stays doubtful, and learn from the answers."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields, replace
 from os import PathLike
 from typing import Any, TypeAlias
 
-from nameguess.errors import ErrorHandler, fail
+from nameguess.errors import ErrorHandler, NameguessError, fail
 from nameguess.expansion.asking.questions import Question
 from nameguess.expansion.asking.session import Session
 from nameguess.expansion.engine import BUDGET, EngineOptions
 from nameguess.expansion.glossary import warn_of_unknown_tables
 from nameguess.expansion.guessing import guess_tables
 from nameguess.expansion.learning.answers import Answers
+from nameguess.expansion.results import Expansions
 from nameguess.formats.answers import AnswersFile
-from nameguess.formats.glossary import Entry, read_glossary
+from nameguess.formats.glossary import Entry, entries_in, read_glossary
+from nameguess.formats.headings import Fields
 from nameguess.formats.readers import ReadOptions, read_tables
+from nameguess.formats.readers.frames import frame_rows, is_frame
+from nameguess.formats.readers.text import naming_errors
 from nameguess.models.folder import ModelFolder
 from nameguess.ranking.teaching import Examples
-from nameguess.schema.expansion import ExpandedTable, Expansion
+from nameguess.schema.expansion import ExpandedTable
 from nameguess.schema.table import Table
 
-Glossary: TypeAlias = "str | PathLike[str] | Mapping[str, str] | Sequence[Glossary] | None"
+Glossary: TypeAlias = "str | PathLike[str] | Mapping[str, str] | Sequence[Glossary] | Any"
+"""`Any` stands for None and for data frames."""
 
 
 def expand(
     source: Any,
     *,
+    table: str = "",
     engine: str = "",
     model: str | PathLike[str] | None = None,
     decoder: str | None = None,
@@ -36,6 +42,7 @@ def expand(
     budget: int = BUDGET,
     answers: str | PathLike[str] | None = None,
     glossary: Glossary = None,
+    glossary_fields: Fields = None,
     encoding: str | None = None,
     header: int | str | None = None,
     dialect: str | None = None,
@@ -44,23 +51,27 @@ def expand(
     sample: bool = True,
     progress: bool = False,
     on_error: ErrorHandler = fail,
-) -> list[Expansion]:
+) -> Expansions:
     """One `Expansion` for each column of `source`, in order.
 
-    `source` is a path, a database URL, a list of column names, or a pandas, Polars or Arrow table. `glossary` is a
-    file, a dictionary from names to labels, or a list of those. The other options are those of `nameguess expand`.
+    `source` is a path, a database URL, a list of column names, a pandas, Polars or Arrow table, or a dictionary of
+    such tables by name. `table` names a source's only table. `glossary` is a file, a table, a dictionary from names
+    to labels, or a list of those. The other options are those of `nameguess expand`.
     An input that cannot be read raises `NameguessError`, unless `on_error` takes it.
     """
     options = EngineOptions(engine, _text(model), decoder, url, send_values, language, context, budget, _text(answers))
-    found, entries = _read(source, glossary, ReadOptions(encoding, dialect, schemas, tables, sample, header), on_error)
-    return [column for table in expand_tables(found, options, entries, progress) for column in table.columns]
+    reading = ReadOptions(encoding, dialect, schemas, tables, sample, header)
+    found, entries = _read(source, table, glossary, glossary_fields, reading, on_error)
+    return Expansions(e for expanded in expand_tables(found, options, entries, progress) for e in expanded.columns)
 
 
 def questions(
     source: Any,
     *,
     limit: int | None = None,
+    table: str = "",
     glossary: Glossary = None,
+    glossary_fields: Fields = None,
     progress: bool = False,
     on_error: ErrorHandler = fail,
     **options: Any,
@@ -68,7 +79,7 @@ def questions(
     """What is worth asking about `source`, what settles most columns first. Options are as for `expand`."""
     reading = ReadOptions(**{each.name: options.pop(each.name) for each in fields(ReadOptions) if each.name in options})
     options |= {name: _text(options[name]) for name in ("model", "answers") if name in options}
-    found, entries = _read(source, glossary, reading, on_error)
+    found, entries = _read(source, table, glossary, glossary_fields, reading, on_error)
     return open_session(found, EngineOptions(**options), entries, progress).questions(limit)
 
 
@@ -108,10 +119,13 @@ def open_session(
 
 
 def _read(
-    source: Any, glossary: Glossary, reading: ReadOptions, on_error: ErrorHandler
+    source: Any, name: str, glossary: Glossary, headings: Fields, reading: ReadOptions, on_error: ErrorHandler
 ) -> tuple[list[Table], list[Entry]]:
-    entries = glossary_entries(glossary, reading.encoding)
+    entries = glossary_entries(glossary, reading.encoding, headings)
     tables = read_tables(source, reading, on_error)
+    if name and len(tables) > 1:
+        raise NameguessError(f"table= names a source's only table, and this one has {len(tables):,}: tables= selects")
+    tables = [replace(table, name=name) for table in tables] if name else tables
     if not (reading.schemas or reading.tables):
         warn_of_unknown_tables(entries, tables)
     return tables, entries
@@ -121,11 +135,16 @@ def _text(path: str | PathLike[str] | None) -> str | None:
     return None if path is None else str(path)
 
 
-def glossary_entries(glossary: Glossary, encoding: str | None = None) -> list[Entry]:
+def glossary_entries(glossary: Glossary, encoding: str | None = None, headings: Fields = None) -> list[Entry]:
     if isinstance(glossary, str | PathLike):
-        return read_glossary(glossary, encoding)
-    if isinstance(glossary, Mapping):  # as in a file, an entry without a label is passed over; pandas gives it NaN
+        return read_glossary(glossary, encoding, headings)
+    if is_frame(glossary):
+        with naming_errors("the glossary"):
+            return entries_in({"": frame_rows(glossary)}, headings)
+    if hasattr(glossary, "items"):  # or a Series. As in a file, an entry without a label is passed over
         return [
             Entry(str(name), text.strip()) for name, text in glossary.items() if isinstance(text, str) and text.strip()
         ]
-    return [entry for each in glossary or () for entry in glossary_entries(each, encoding)]
+    if not isinstance(glossary, Iterable | None):
+        raise NameguessError(f"a glossary is a file, a data frame or a dictionary, not {type(glossary).__name__}")
+    return [entry for each in glossary or () for entry in glossary_entries(each, encoding, headings)]

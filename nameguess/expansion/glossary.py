@@ -21,7 +21,7 @@ class EntryIndex:
         self._entries: dict[tuple[str, Scope], list[Entry]] = defaultdict(list)
         self._further_qualified: dict[tuple[str, Scope], list[Entry]] = defaultdict(list)
         """Each entry again under the ends of its table's name: `orders` for `hr.orders`."""
-        for entry in (entry for entry in glossary if not entry.rejected):
+        for entry in (entry for entry in glossary if entry.label and not entry.rejected):
             self._add(entry, entry.column, entry.location[:-1] or [entry.table])
             if "." in entry.column and not (entry.table or entry.location):  # a nested field, or `orders.cust_nm`
                 *table, column = entry.column.split(".")
@@ -39,14 +39,14 @@ class EntryIndex:
 
         `table` is the table's namespace and name. An entry for this table beats one for any.
         """
-        entries = self._about(column, table, is_guess=False)
+        entries = self.about(column, table, is_guess=False)
         return _choose(entries, guess) if entries else None
 
     def guesses(self, column: Column, table: Sequence[str]) -> Sequence[Entry]:
         """What models said of a column."""
-        return self._about(column, table, is_guess=True)
+        return self.about(column, table, is_guess=True)
 
-    def _about(self, column: Column, table: Sequence[str], is_guess: bool) -> Sequence[Entry]:
+    def about(self, column: Column, table: Sequence[str], is_guess: bool) -> Sequence[Entry]:
         if self._entries:
             name, here = name_key(column.name), _scope(table)
             wider = (self._entries.get((name, end), ()) for end in [*_ends(here), ("",)])

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from nameguess.errors import NameguessError
 from nameguess.expansion.comments import Comments
+from nameguess.expansion.descriptions import Descriptions
 from nameguess.expansion.engine import EngineOptions
 from nameguess.expansion.engines import open_engine
 from nameguess.expansion.glossary import EntryIndex
@@ -18,7 +19,7 @@ from nameguess.schema.table import Column, Table
 
 
 def examples_of(glossary: Iterable[Entry]) -> list[tuple[str, str]]:
-    return [(entry.column, entry.label) for entry in glossary if not (entry.rejected or entry.is_guess)]
+    return [(entry.column, entry.label) for entry in glossary if entry.label and not (entry.rejected or entry.is_guess)]
 
 
 def guess_tables(
@@ -37,11 +38,13 @@ def guess_tables(
         raise NameguessError(
             f"{options.model}: there is no such model folder, and --engine lexicon takes no other model"
         )
-    comments, entries = Comments(tables, ModelFolder.open(options.model)), EntryIndex(glossary)
+    descriptions, entries = Descriptions(glossary), EntryIndex(glossary)
+    comments = Comments(descriptions.as_comments(tables), ModelFolder.open(options.model))
     examples = [*examples_of(glossary), *comments.examples(), *examples]
 
     def labelled(table: Table, position: int, column: Column, guess: Guess, source: str, title: str = "") -> Expansion:
-        place = (*table.namespace, table.name)
+        place, description = (*table.namespace, table.name), descriptions.of(column, table)
+        column = descriptions.as_comment(column, table) if description else column
         if chosen := entries.settle(column, place, guess):
             guess, source = chosen, "glossary"
         elif column.comment:
@@ -50,7 +53,7 @@ def guess_tables(
             guess, source = replace(guess, confidence=min(guess.confidence, 0.5)), options.engine  # it may be garbled
         location = place if position < 0 else (*place, *(column.path or [column.name]))
         answer = guess.label, guess.confidence, guess.alternatives
-        return Expansion(table.name, position, column.name, *answer, source, location, title)
+        return Expansion(table.name, position, column.name, *answer, source, location, title, description)
 
     engine, filled = open_engine(options, examples), [table for table in tables if table.columns]
     answers = engine.guess(filled) if filled else iter(())

@@ -1,19 +1,21 @@
-"""A team's own labels: a plain glossary, or a review sheet that was saved again."""
+"""A team's own labels: a glossary or dictionary, or a review sheet that was saved again."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import islice, starmap
+from itertools import starmap
 from os import PathLike
 from pathlib import Path
 
+from nameguess.formats.dictionary import Record, Sheets, dictionary_rows
+from nameguess.formats.headings import Fields, parse_fields
 from nameguess.formats.readers.cells import has_text
 from nameguess.formats.readers.delimited import all_rows
 from nameguess.formats.readers.header import HEAD_ROWS
 from nameguess.formats.readers.limits import check_name
 from nameguess.formats.readers.text import UnreadableError, decode, naming_errors, read_whole
 from nameguess.formats.selection import REJECTED
-from nameguess.formats.sheet import from_text, is_edited, read_confidence, rejected_before, reviewed_labels
+from nameguess.formats.sheet import QUESTIONS, from_text, is_edited, read_confidence, rejected_before, reviewed_labels
 from nameguess.schema.expansion import Expansion
 
 MAX_LINES = 2_000_000
@@ -21,8 +23,6 @@ MODEL = "model:"
 """What stands before the name of a model that gave an answer."""
 UNTESTED = 0.7
 """The confidence in a model's answer that comes without one."""
-
-_Rows = Iterator[tuple[int, dict[str, str]]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +40,8 @@ class Entry:
     """A person's name, or `model:` and a model's."""
     confidence: float = 1.0
     """For a model's answer, the probability that it is right, before it is weighed against our own guess."""
+    description: str = ""
+    """A sentence about the column. An entry that has one has no label."""
 
     @property
     def is_guess(self) -> bool:
@@ -57,18 +59,34 @@ class Entry:
             raise UnreadableError(f"row {number}: {error}") from error
 
 
-def read_glossary(path: str | PathLike[str], encoding: str | None = None) -> list[Entry]:
-    """The entries of a `column,label[,table]` file, or the verdicts in a review sheet."""
+def read_glossary(path: str | PathLike[str], encoding: str | None = None, fields: Fields = None) -> list[Entry]:
+    """The entries of a glossary or a dictionary, or the verdicts and answers in a review sheet."""
     with naming_errors(path):
-        fields, rows = _read_rows(Path(path), encoding)
-        entries = _verdicts(fields, [*rows]) if is_sheet(fields) else starmap(Entry.from_row, rows)
-        return [entry for entry in entries if check_name(entry.column) and check_name(entry.label)]
+        return entries_in(_sheets(Path(path), encoding), fields)
+
+
+def entries_in(sheets: Sheets, fields: Fields = None) -> list[Entry]:
+    """`fields` says which heading has which role, where that is not to be recognised."""
+    if review := _review_rows(sheets):
+        entries = [*_answers(sheets), *_verdicts(*review)]
+    else:
+        rows = dictionary_rows(sheets, parse_fields(fields))
+        entries = [*starmap(Entry.from_row, rows)]
+        entries += [
+            Entry(r["column"], "", r["table"], description=r["description"]) for _, r in rows if r["description"]
+        ]
+    return [entry for entry in entries if check_name(entry.column) and (check_name(entry.label) or entry.description)]
 
 
 def read_sheet(path: str | PathLike[str], encoding: str | None = None) -> list[Expansion]:
     """Every column of a review sheet. Those with a verdict have the source `review` or `rejected`."""
     with naming_errors(path):
-        return _sheet_labels(*_read_rows(Path(path), encoding))
+        if not (review := _review_rows(_sheets(Path(path), encoding))):
+            raise UnreadableError(
+                "a review sheet needs the column 'suggested': make one with nameguess expand --format xlsx, "
+                "or give this file as --glossary"
+            )
+        return _sheet_labels(*review)
 
 
 def is_sheet(fields: list[str]) -> bool:
@@ -78,17 +96,25 @@ def is_sheet(fields: list[str]) -> bool:
 def holds_verdicts(path: Path) -> bool:
     """Whether a file is a review sheet that someone has worked on."""
     try:
-        fields, rows = _read_rows(path, None)
+        sheets = _sheets(path, None)
     except UnreadableError:
         return False
     try:
-        numbered = [*rows] if "suggested" in fields else []
-        return bool(numbered and _sheet_labels(fields, numbered)) and any(is_edited(row) for _, row in numbered)
+        fields, rows = _review_rows(sheets) or ([], [])
+        if "suggested" not in fields or not _sheet_labels(fields, rows):
+            return False
+        return any(is_edited(row) for _, row in rows) or bool(_answers(sheets))
     except UnreadableError:  # only an edit damages a sheet
         return True
 
 
-def _verdicts(fields: list[str], rows: list[tuple[int, dict[str, str]]]) -> Iterator[Entry]:
+def _answers(sheets: Sheets) -> list[Entry]:
+    """Those on a review workbook's sheet of questions."""
+    questions = {QUESTIONS: sheets[QUESTIONS]} if QUESTIONS in sheets else {}
+    return entries_in(questions) if questions and not _review_rows(questions) else []
+
+
+def _verdicts(fields: list[str], rows: list[Record]) -> Iterator[Entry]:
     """A label that is rejected wherever the sheet has it is rejected for the tables to come, too."""
     labels, earlier = _sheet_labels(fields, rows), [*starmap(rejected_before, rows)]
     columns = Counter(e.column for e in labels)
@@ -97,13 +123,15 @@ def _verdicts(fields: list[str], rows: list[tuple[int, dict[str, str]]]) -> Iter
     for e, some in zip(labels, earlier, strict=True):
         for label in some:
             yield Entry(e.column, label, e.table * (rejections[e.column, label] < columns[e.column]), rejected=True)
+        if e.description:
+            yield Entry(e.column, "", e.table, e.location, description=e.description)
         if e.source == "review":
             yield Entry(e.column, e.label, e.table, e.location)
         elif e.source == REJECTED:
             yield Entry(e.column, e.label, e.table if (e.column, e.label) in standing else "", rejected=True)
 
 
-def _sheet_labels(fields: list[str], rows: Iterable[tuple[int, dict[str, str]]]) -> list[Expansion]:
+def _sheet_labels(fields: list[str], rows: Iterable[Record]) -> list[Expansion]:
     if missing := [field for field in ("suggested", "location") if field not in fields]:
         raise UnreadableError(
             f"a review sheet needs the column {missing[0]!r}: make one with nameguess expand --format xlsx"
@@ -111,15 +139,14 @@ def _sheet_labels(fields: list[str], rows: Iterable[tuple[int, dict[str, str]]])
     return reviewed_labels(rows)
 
 
-def _read_rows(path: Path, encoding: str | None) -> tuple[list[str], _Rows]:
-    """The first header that has `column` and `label`, in any order and letter case, and the numbered rows under it."""
-    for grid in _grids(path, encoding):
-        numbered = enumerate(grid, 1)
-        for _, row in islice(numbered, HEAD_ROWS):
-            fields = header_fields(row)
-            if "column" in fields and "label" in fields:
-                return fields, ((n, by_field(n, fields, cells)) for n, cells in numbered if has_text(cells))
-    raise UnreadableError("its header must have the fields column and label")
+def _review_rows(sheets: Sheets) -> tuple[list[str], list[Record]] | None:
+    """A review sheet's header, in any order and letter case, and the numbered rows under it."""
+    for grid in sheets.values():
+        for start, fields in enumerate(map(header_fields, grid[:HEAD_ROWS]), 1):
+            if "column" in fields and "label" in fields and is_sheet(fields):
+                rows = enumerate(grid[start:], start + 1)
+                return fields, [(n, by_field(n, fields, cells)) for n, cells in rows if has_text(cells)]
+    return None
 
 
 def header_fields(row: list[str]) -> list[str]:
@@ -133,13 +160,16 @@ def by_field(number: int, fields: list[str], cells: list[str]) -> dict[str, str]
     return row | {"label": row["label"].replace("\xa0", " ").replace("\0", "")}
 
 
-def _grids(path: Path, encoding: str | None) -> Iterator[Iterable[list[str]]]:
+def _sheets(path: Path, encoding: str | None) -> Sheets:
     data = read_whole(path)
     if data.startswith(b"PK\3\4"):
         from nameguess.formats.readers.workbook import read_sheets
 
-        yield from read_sheets(path).values()
-    elif max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
+        return read_sheets(path)
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        from nameguess.formats.readers.xls import read_old_sheets
+
+        return read_old_sheets(path, encoding, whole=True)
+    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
         raise UnreadableError(f"it has over {MAX_LINES:,} lines, which is the limit")
-    else:
-        yield ([from_text(cell) for cell in row] for row in all_rows(decode(data, encoding)))
+    return {"": [[*map(from_text, row)] for row in all_rows(decode(data, encoding))]}

@@ -1,6 +1,7 @@
 """Which labels are good enough to be written into a schema."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from nameguess.formats.comments import marked
 from nameguess.formats.naming import snake_case
@@ -26,6 +27,11 @@ def is_noise(expansion: Expansion, min_confidence: float = SURE) -> bool:
     """Whether a guess only repeats its name, as First Name does `first_name`. A threshold of 0 leaves out nothing."""
     label, name = (snake_case(text).replace("_", "") for text in (expansion.label, expansion.column))
     return label == name and min_confidence > 0 and not is_reviewed(expansion)
+
+
+def described(expansion: Expansion) -> Expansion:
+    """For a comment, a dictionary's sentence takes the label's place."""
+    return replace(expansion, label=expansion.description, source="glossary") if expansion.description else expansion
 
 
 def comment_for(expansion: Expansion) -> str:

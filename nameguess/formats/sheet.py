@@ -14,11 +14,15 @@ from dataclasses import replace
 from nameguess.formats.readers.text import UnreadableError
 from nameguess.formats.selection import REJECTED, is_usable
 from nameguess.schema.expansion import SURE, ExpandedTable, Expansion
+from nameguess.schema.table import Column
 
 FIELDS = (
     *("table", "position", "column", "label", "approved", "confidence", "count", "alternatives"),
-    *("source", "suggested", "location", "rejected"),
+    *("type", "comment", "description", "source", "suggested", "location", "rejected"),
 )
+QUESTIONS = "Questions"
+"""The title of a workbook's second sheet, which is a glossary with its labels left to fill in."""
+QUESTION_FIELDS = ("column", "label", "settles", "guesses", "examples")
 SheetRow = tuple[str | int | float | None, ...]
 
 _YES = {"yes", "y", "x", "ok", "true", "1", "approved", "approve", "✓", "✔", "√", "是", "ja", "wahr", "oui", "vrai"}
@@ -31,6 +35,7 @@ def sheet_rows(tables: Sequence[ExpandedTable]) -> list[SheetRow]:
     """Doubtful names first, the most repeated and least sure of them on top; then the sure ones; then repeats."""
     groups: dict[tuple[str, str], list[Expansion]] = defaultdict(list)
     rejected: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    declared: dict[tuple[tuple[str, ...], int], Column] = {}
     for table in tables:
         # A nested field's path stays one step, so that the last two are table and column.
         columns = [replace(e, location=(*table.table.namespace, e.table, e.column)) for e in table.columns]
@@ -39,12 +44,13 @@ def sheet_rows(tables: Sequence[ExpandedTable]) -> list[SheetRow]:
                 rejected[columns[position].location].append(label)
             else:
                 columns[position] = replace(columns[position], source="review")
-        for e in columns:
+        for e, column in zip(columns, table.table.columns, strict=True):
+            declared[e.location, e.position] = column
             groups[e.column, e.label].append(e)
     ranked = [sorted(group, key=lambda e: (is_usable(e), e.confidence)) for group in groups.values()]
     ranked.sort(key=lambda group: (is_usable(group[0]), -len(group), min(group[0].confidence, SURE)))
     rows = [*((group[0], len(group)) for group in ranked), *((e, None) for group in ranked for e in group[1:])]
-    return [(*_row(e, count), _as_json(rejected[e.location]) if e.location in rejected else None) for e, count in rows]
+    return [_row(e, count, declared[e.location, e.position], rejected.get(e.location, ())) for e, count in rows]
 
 
 def _as_json(texts: Sequence[str]) -> str:
@@ -59,10 +65,13 @@ def _from_json(cell: str) -> list[str] | None:
     return texts if isinstance(texts, list) and all(isinstance(text, str) for text in texts) else None
 
 
-def _row(e: Expansion, count: int | None) -> SheetRow:
+def _row(e: Expansion, count: int | None, column: Column, rejected: Sequence[str]) -> SheetRow:
     confidence = math.floor(round(e.confidence * 1000, 6)) / 1000  # never rounded up to sure
-    alternatives, location = " | ".join(e.alternatives), _as_json(e.location)
-    return e.table, e.position, e.column, e.label, None, confidence, count, alternatives, e.source, e.label, location
+    return (
+        *(e.table, e.position, e.column, e.label, None, confidence, count, " | ".join(e.alternatives)),
+        *(column.type, column.comment, e.description, e.source, e.label, _as_json(e.location)),
+        _as_json(rejected) if rejected else None,
+    )
 
 
 def as_text(cell: str) -> str:
@@ -123,10 +132,9 @@ def _expansion(row: Mapping[str, str]) -> Expansion:
     if len(location := _from_json(row["location"]) or []) < 2:
         raise UnreadableError("its location is missing or damaged: restore the cell or delete the row")
     confidence, position = read_confidence(row), _number(row, "position")
-    source = row.get("source", "").strip()
-    return Expansion(
-        location[-2], int(position), location[-1], row["label"].strip(), confidence, (), source, tuple(location)
-    )
+    label, source, description = (row.get(field, "").strip() for field in ("label", "source", "description"))
+    table, column = location[-2:]
+    return Expansion(table, int(position), column, label, confidence, (), source, tuple(location), "", description)
 
 
 def read_confidence(row: Mapping[str, str]) -> float:

@@ -52,6 +52,8 @@ class Expansion:
     location: tuple[str, ...] = ()
     """The table's namespace, the table and the column: `("hr", "orders", "cust_nm")`."""
     table_label: str = ""
+    description: str = ""
+    """A sentence about the column, from the team's dictionary."""
 
 
 class Verdict(NamedTuple):

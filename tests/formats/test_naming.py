@@ -1,8 +1,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from nameguess.expansion.rename import new_names
 from nameguess.formats.naming import snake_case, unique_names
-from nameguess.formats.renaming import new_names
 
 
 def test_snake_case_keeps_every_script():

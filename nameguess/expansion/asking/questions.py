@@ -8,10 +8,12 @@ from typing import Literal, NamedTuple
 from nameguess.english.labels import polish
 from nameguess.expansion.glossary import name_key
 from nameguess.expansion.learning.lessons import by_piece
+from nameguess.formats.sheet import SheetRow
 from nameguess.pinyin.script import has_chinese
 from nameguess.schema.expansion import Expansion, Part
 from nameguess.schema.table import Table
 
+SHEET_QUESTIONS = 500
 EXAMPLES, GUESSES, VALUES = 5, 5, 3
 VOTERS = 50
 """So many columns' labels decide a question's guesses."""
@@ -64,7 +66,14 @@ def _example(doubtful: Doubtful) -> Example:
     table, e, _ = doubtful
     column = table.columns[e.position]
     values = tuple(dict.fromkeys(filter(None, column.values)))[:VALUES]
-    return Example(".".join([*table.namespace, table.name]), e.column, e.label, column.type, column.comment, values)
+    return Example(
+        ".".join([*table.namespace, table.name]),
+        e.column,
+        e.label,
+        column.type,
+        e.description or column.comment,
+        values,
+    )
 
 
 def _labels(columns: Iterable[Doubtful]) -> list[str]:
@@ -90,3 +99,11 @@ def _meanings(piece: str, columns: Iterable[Doubtful]) -> list[str]:
                 if found and other.startswith(start) and other.endswith(end):
                     votes[other[len(start) : len(other) - len(end)].strip()] += 100 >> rank
     return [phrase.upper() if phrase == piece else polish(phrase) for phrase, _ in votes.most_common() if phrase]
+
+
+def as_rows(questions: Iterable[Question]) -> list[SheetRow]:
+    """For a review workbook, which holds no cell values."""
+    return [
+        (q.subject, None, q.columns, " | ".join(q.guesses), ", ".join(f"{e.table}.{e.column}" for e in q.examples))
+        for q in questions
+    ]

@@ -30,7 +30,7 @@ class Answers:
         self._news: Counter[str] = Counter()
         """The names and pieces in entries that the engine has not learned."""
         self._taught: dict[tuple[str, Guess], tuple[Guess, Entry | None]] = {}
-        for entry in entries:
+        for entry in (entry for entry in entries if entry.label):
             self.add(entry, is_news=entry.is_guess or entry.rejected or " " not in name_key(entry.column))
 
     def about(self, key: str) -> Sequence[Entry]:
@@ -99,7 +99,7 @@ class Answers:
             guess, changer = self._with_lessons(e.column, pieces, guess, people_only=bool(answer))
             source = changer.by if changer and changer.is_guess else source
         said = guess.label, guess.confidence, guess.alternatives
-        new = Expansion(e.table, e.position, e.column, *said, source, e.location, e.table_label)
+        new = Expansion(e.table, e.position, e.column, *said, source, e.location, e.table_label, e.description)
         allowed = _without(new, self._rejected(e.column, table.table)) if entries else new
         return allowed, guess.parts if allowed.label == new.label else ()
 

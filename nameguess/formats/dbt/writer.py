@@ -13,7 +13,7 @@ from nameguess.formats.dbt.places import places
 from nameguess.formats.dbt.project import Declaration, Layout, Project, column_key, name_of, named
 from nameguess.formats.dbt.spelling import Item, without_jinja
 from nameguess.formats.readers.folders import project_around
-from nameguess.formats.selection import comment_for, is_noise, is_usable
+from nameguess.formats.selection import comment_for, described, is_noise, is_usable
 from nameguess.schema.expansion import SURE, ExpandedTable, Expansion
 
 NEW_FILE = "nameguess.yml"
@@ -74,6 +74,7 @@ def merge_descriptions(tables: Sequence[ExpandedTable], target: Path, min_confid
 
 
 def _description(expansion: Expansion, comment: str, min_confidence: float) -> str:
+    expansion = described(expansion)
     if written_by_people(comment) and expansion.source != "glossary":
         return without_jinja(comment)
     wanted = is_usable(expansion, min_confidence) and not is_noise(expansion, min_confidence)

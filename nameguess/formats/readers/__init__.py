@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from nameguess.errors import ErrorHandler, NameguessError, fail
@@ -15,14 +16,16 @@ def read_tables(source: Any, options: ReadOptions = ReadOptions(), on_error: Err
     """The tables of a source, each with its header and a few sample rows.
 
     A source is a path, a URL or `-`; a list of `Path`s; a list of column names; a `Table` or a list of them;
-    or a pandas, Polars or Arrow table. `on_error` is told of each input that cannot be read.
+    a pandas, Polars or Arrow table, or a dictionary of those. `on_error` is told of each input that cannot be read.
     """
-    from nameguess.formats.readers.frames import read_frame
+    from nameguess.formats.readers.frames import is_frame, read_frame
     from nameguess.formats.readers.limits import within_limits
     from nameguess.formats.readers.sources import read_sources
 
     if isinstance(source, str | os.PathLike | Table):
         items: list[Any] = [source]
+    elif isinstance(source, Mapping) and all(map(is_frame, source.values())):
+        items = [replace(read_frame(frame), name=str(name)) for name, frame in source.items()]
     elif (
         isinstance(source, Iterable)
         and not isinstance(source, Mapping | bytes)

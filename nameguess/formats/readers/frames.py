@@ -9,7 +9,11 @@ from nameguess.schema.table import SAMPLE_ROWS, Column, Table, cell_text
 
 
 def read_frame(frame: Any, depth: int = MAX_DEPTH) -> Table:
-    library = _library(frame)
+    if not (library := _library(frame)):
+        raise NameguessError(
+            f"cannot read columns from {type(frame).__name__}: "
+            "give a path, a list of names, a pandas, Polars or Arrow table, or a dictionary of such tables"
+        )
     if library == "pandas":
         head = frame.head(SAMPLE_ROWS)
         return Table("", tuple(_pandas_column(name, cells) for name, cells in head.items()))
@@ -32,16 +36,31 @@ def with_names(frame: Any, names: Sequence[str]) -> Any:
             return frame.rename_columns(names)
 
 
+def is_frame(given: object) -> bool:
+    return bool(_library(given))
+
+
+def frame_rows(frame: Any) -> list[list[str]]:
+    """The header and all the rows, as text. An index of pandas that holds text comes first."""
+    match _library(frame):
+        case "pandas":
+            frame = frame if frame.index.dtype.kind in "iu" else frame.reset_index(allow_duplicates=True)
+            columns = [(name, cells.astype(object).where(cells.notna(), None)) for name, cells in frame.items()]
+        case "polars":
+            columns = [*frame.lazy().collect().to_dict(as_series=False).items()]
+        case _:
+            columns = [*frame.to_pydict().items()]
+    rows = zip(*([name, *cells] for name, cells in columns), strict=True)
+    return [["" if cell is None else str(cell) for cell in row] for row in rows]
+
+
 def _library(frame: object) -> str:
     for kind in type(frame).__mro__:
         library = kind.__module__.partition(".")[0]
         is_table = kind.__name__ in ("DataFrame", "LazyFrame", "Table", "RecordBatch")
         if is_table and library in ("pandas", "polars", "pyarrow"):
             return library
-    raise NameguessError(
-        f"cannot read columns from {type(frame).__name__}: "
-        "give a path, a list of names, or a pandas, Polars or Arrow table"
-    )
+    return ""
 
 
 def _pandas_column(name: object, cells: Any) -> Column:

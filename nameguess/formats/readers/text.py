@@ -56,6 +56,11 @@ def warn(doubt: str) -> None:
         _log.warning(harmless(f"Warning: {redact(str(name))}: {doubt}"))
 
 
+def note(fact: str) -> None:
+    """Tell the user how the file that `naming_errors` names was understood."""
+    _log.warning(harmless(f"{redact(str(_input.get()))}: {fact}"))
+
+
 @dataclass(frozen=True)
 class Head:
     text: str

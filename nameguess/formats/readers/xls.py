@@ -10,8 +10,8 @@ from nameguess.formats.readers.sheets import shown
 from nameguess.formats.readers.text import UnreadableError
 
 
-def read_old_sheets(path: Path, encoding: str | None = None) -> dict[str, list[list[str]]]:
-    """The first rows of each sheet that has any. xlrd parses one whole sheet at a time: 65,536 rows at most."""
+def read_old_sheets(path: Path, encoding: str | None = None, whole: bool = False) -> dict[str, list[list[str]]]:
+    """The first rows, or all, of each sheet that has any. xlrd parses a whole sheet at a time: 65,536 rows at most."""
     with needs_extra("stats"):
         import xlrd
 
@@ -25,7 +25,8 @@ def read_old_sheets(path: Path, encoding: str | None = None) -> dict[str, list[l
         with xlrd.open_workbook(path, io.StringIO(), encoding_override=encoding, on_demand=True) as book:
             for number, title in enumerate(book.sheet_names()):
                 sheet = book.sheet_by_index(number)
-                rows = [[shown(value(cell)) for cell in sheet.row(i)] for i in range(min(sheet.nrows, GRID_ROWS))]
+                count = sheet.nrows if whole else min(sheet.nrows, GRID_ROWS)
+                rows = [[shown(value(cell)) for cell in sheet.row(i)] for i in range(count)]
                 book.unload_sheet(number)
                 if used := [next(i for i, cell in enumerate(row) if cell) for row in rows if any(row)]:
                     sheets[title] = [row[min(used) if len(used) > 1 else 0 :] for row in rows]

@@ -8,7 +8,7 @@ from enum import StrEnum
 from itertools import groupby
 
 from nameguess.formats.comments import GUESS_MARK, written_by_people
-from nameguess.formats.selection import NOISE, REJECTED, comment_for, is_noise, is_reviewed, is_usable
+from nameguess.formats.selection import NOISE, REJECTED, comment_for, described, is_noise, is_reviewed, is_usable
 from nameguess.formats.sql.dialects import Dialect
 from nameguess.schema.expansion import Expansion
 from nameguess.schema.table import Column, Table
@@ -85,6 +85,7 @@ def make_plan(
     """A guess only fills a gap. A reviewed label also replaces a guess, or a comment that is recorded as `ours`."""
     plan = Plan()
     for table, column, label in labels:
+        label = described(label)
         change = Change(table, column, comment_for(replace(label, label=_as_stored(label.label, dialect))))
         before = change.before
         if label.source == REJECTED:

@@ -16,7 +16,11 @@ def threshold(format: str, given: float | None) -> float:
 
 
 def render(
-    tables: Sequence[ExpandedTable], format: str, dialect: str | None = None, min_confidence: float | None = None
+    tables: Sequence[ExpandedTable],
+    format: str,
+    dialect: str | None = None,
+    min_confidence: float | None = None,
+    questions: Sequence[tuple[str | float | None, ...]] = (),
 ) -> bytes:
     """A whole file in any format but `dbt`, which is merged into files: see `schema.dbt.writer`."""
     from nameguess.formats.writers import listing, spreadsheet
@@ -36,7 +40,7 @@ def render(
         case "csv":
             text = spreadsheet.csv_sheet(tables)
         case "xlsx":
-            return spreadsheet.xlsx_sheet(tables)
+            return spreadsheet.xlsx_sheet(tables, questions)
         case "sql":
             from nameguess.formats.sql.scripts import comments_sql
 

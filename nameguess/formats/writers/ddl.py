@@ -104,7 +104,7 @@ class _Statement:
 
     def _note(self, label: Expansion, comment: str) -> str:
         shown = "" if is_noise(label, self.min_confidence) else shown_label(label, self.min_confidence)
-        said = " ".join(comment.split()) if written_by_people(comment) else ""
+        said = " ".join((label.description or comment * written_by_people(comment)).split())
         text = said if said.casefold().startswith(shown.casefold()) else ": ".join(filter(None, [shown, said]))
         return harmless(" ".join(text.split()))
 

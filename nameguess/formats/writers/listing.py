@@ -84,14 +84,14 @@ def _section(expanded: ExpandedTable, min_confidence: float) -> str:
         "Constraints": [_constraints(own) for own in facts],
         "References": [".".join(filter(None, (own.references, own.referenced_column))) for own in facts],
         "Comment": [
-            column.comment if written_by_people(column.comment) and column.comment != e.label else ""
+            e.description or (column.comment if written_by_people(column.comment) and column.comment != e.label else "")
             for column, e in zip(table.columns, expanded.columns, strict=True)
         ],
     }
     columns = [[name, "---", *map(markdown_text, cells)] for name, cells in shown.items() if any(cells)]
     lines = [f"## {markdown_text(_title(expanded, min_confidence)) or 'Columns'}", ""]
-    if written_by_people(table.comment) and table.comment != expanded.name.label:
-        lines += [f"About: {markdown_text(table.comment)}", ""]
+    if written_by_people(about := expanded.name.description or table.comment) and about != expanded.name.label:
+        lines += [f"About: {markdown_text(about)}", ""]
     rows = [f"| {' | '.join(row)} |" for row in zip(*columns, strict=True)]
     return "\n".join(lines + (rows or ["No columns are known."])) + "\n"
 

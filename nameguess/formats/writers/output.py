@@ -14,7 +14,8 @@ from nameguess.formats.glossary import holds_verdicts
 from nameguess.formats.readers.folders import PROJECT_FILE, YAML_SUFFIXES, is_dbt_project, project_of_part, walk
 from nameguess.formats.readers.formats import format_of
 from nameguess.formats.readers.text import naming_errors
-from nameguess.formats.selection import left_out, left_out_note, noise_note
+from nameguess.formats.selection import described, left_out, left_out_note, noise_note
+from nameguess.formats.sheet import SheetRow
 from nameguess.formats.writers import SELECTIVE_FORMATS, render
 from nameguess.schema.expansion import SURE, ExpandedTable, Expansion
 from nameguess.schema.table import Table
@@ -75,18 +76,18 @@ class Output:
             rehearsal = [ExpandedTable(table, blank, (blank,) * len(table.columns)) for table in one_of_each]
             render(rehearsal, self.format, self.dialect)
 
-    def write(self, tables: Sequence[ExpandedTable]) -> list[str]:
+    def write(self, tables: Sequence[ExpandedTable], questions: Sequence[SheetRow] = ()) -> list[str]:
         """Write the labels, and return what the user should be told."""
         notes = []
         if self.format == "dbt":
             notes += self._write_dbt(tables)
         else:
-            self.send(render(tables, self.format, self.dialect, self.min_confidence))
+            self.send(render(tables, self.format, self.dialect, self.min_confidence, questions))
+        labels = [e if self.format == "views" else described(e) for table in tables for e in table.columns]
         if self.format in SELECTIVE_FORMATS and (self.min_confidence or self.format != "markdown"):
-            omitted = left_out((e for table in tables for e in table.columns), self.min_confidence)
-            notes.append(left_out_note(omitted, self.min_confidence))
+            notes.append(left_out_note(left_out(labels, self.min_confidence), self.min_confidence))
         if self.format in ("sql", "dbt"):
-            notes += noise_note((e for table in tables for e in table.columns), self.min_confidence)
+            notes += noise_note(labels, self.min_confidence)
         return notes
 
     def _check_path(self, path: Path) -> None:

@@ -4,13 +4,15 @@ import csv
 import io
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from nameguess.errors import NameguessError
-from nameguess.formats.sheet import FIELDS, as_text, sheet_rows
+from nameguess.formats.sheet import FIELDS, QUESTION_FIELDS, QUESTIONS, SheetRow, as_text, sheet_rows
 from nameguess.schema.expansion import SURE, ExpandedTable
 
 _EXCEL_ROWS = 1_048_575
 _WIDTHS = {"table": 22, "column": 28, "label": 36, "alternatives": 60, "suggested": 28, "location": 40}
+_WIDTHS |= {"type": 16, "comment": 40, "description": 40, "guesses": 50, "examples": 90}
 
 
 def csv_sheet(tables: Sequence[ExpandedTable]) -> str:
@@ -21,7 +23,7 @@ def csv_sheet(tables: Sequence[ExpandedTable]) -> str:
     return "\ufeff" + text if re.search(r"[^ -~\r\n\t]", text) else text  # Excel needs the mark to read UTF-8
 
 
-def xlsx_sheet(tables: Sequence[ExpandedTable]) -> bytes:
+def xlsx_sheet(tables: Sequence[ExpandedTable], questions: Sequence[SheetRow] = ()) -> bytes:
     from xlsxwriter import Workbook
     from xlsxwriter.utility import xl_col_to_name
 
@@ -29,16 +31,9 @@ def xlsx_sheet(tables: Sequence[ExpandedTable]) -> bytes:
     if len(rows) > _EXCEL_ROWS:
         raise NameguessError(f"{len(rows):,} columns do not fit in an Excel sheet: use --format csv")
     with Workbook(file, {"in_memory": True}) as book:
-        sheet = book.add_worksheet("Review")
-        text, bold = book.add_format({"num_format": "@"}), book.add_format({"bold": True, "bottom": 1})
-        for i, field in enumerate(FIELDS):
-            sheet.set_column(i, i, _WIDTHS.get(field, 13), text if field in _WIDTHS else None)
-            sheet.write_string(0, i, field, bold)
-        for number, row in enumerate(rows, 1):
-            for i, cell in enumerate(row):
-                if cell not in (None, ""):
-                    (sheet.write_string if isinstance(cell, str) else sheet.write_number)(number, i, cell)
-
+        sheet = _add_sheet(book, "Review", FIELDS, rows)
+        if questions:
+            _add_sheet(book, QUESTIONS, QUESTION_FIELDS, questions).freeze_panes(1, 1)
         label, approved, confidence = map(FIELDS.index, ("label", "approved", "confidence"))
         last = max(len(rows), 1)
         sheet.freeze_panes(1, label)
@@ -49,3 +44,16 @@ def xlsx_sheet(tables: Sequence[ExpandedTable]) -> bytes:
         doubtful = {"type": "formula", "criteria": f"=${xl_col_to_name(confidence)}2<{SURE}"}
         sheet.conditional_format(1, label, last, label, doubtful | {"format": book.add_format({"bg_color": "#FFF2CC"})})
     return file.getvalue()
+
+
+def _add_sheet(book: Any, title: str, fields: Sequence[str], rows: Sequence[SheetRow]) -> Any:
+    sheet = book.add_worksheet(title)
+    text, bold = book.add_format({"num_format": "@"}), book.add_format({"bold": True, "bottom": 1})
+    for i, field in enumerate(fields):
+        sheet.set_column(i, i, _WIDTHS.get(field, 13), text if field in _WIDTHS else None)
+        sheet.write_string(0, i, field, bold)
+    for number, row in enumerate(rows, 1):
+        for i, cell in enumerate(row):
+            if cell not in (None, ""):
+                (sheet.write_string if isinstance(cell, str) else sheet.write_number)(number, i, cell)
+    return sheet

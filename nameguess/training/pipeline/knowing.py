@@ -59,7 +59,7 @@ class Fields:
         for path in map(Path, self.answers.locations):
             tables: dict[str, list[tuple[str, str]]] = defaultdict(list)
             for entry in read_glossary(path):
-                tables[entry.table] += [(entry.column, entry.label)] * (not entry.rejected)
+                tables[entry.table] += [(entry.column, entry.label)] * (not (entry.rejected or entry.description))
             sources.append(Source(path.stem, path.stem, "", [labelled_table(*t) for t in tables.items() if t[1]]))
         return sources
 

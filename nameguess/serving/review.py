@@ -1,0 +1,151 @@
+"""A review under way: what the page shows of a session, and what it asks of it."""
+
+import os
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from secrets import token_hex
+from typing import Any
+
+from nameguess.errors import NameguessError, first_line
+from nameguess.expansion.asking.questions import SHEET_QUESTIONS, as_rows
+from nameguess.expansion.asking.session import Change, Session
+from nameguess.expansion.engine import EngineOptions
+from nameguess.expansion.expand import open_session
+from nameguess.expansion.glossary import name_key
+from nameguess.formats.dictionary import is_sentence
+from nameguess.formats.glossary import Entry
+from nameguess.formats.selection import is_usable
+from nameguess.formats.writers import render
+from nameguess.schema.table import Table
+from nameguess.serving.search import Finder, Record
+
+FIRST_COLUMNS = 2000
+"""So many are labelled before the page opens, and the rest while it is in use."""
+AHEAD = 7
+"""How many questions the page shows."""
+LISTED = 12
+"""How many of the names that an answer relabelled are listed."""
+
+
+class Review:
+    """Tabs share one. Each keeps its own skips, and the keys with which it can take its answers back."""
+
+    def __init__(self, tables: Sequence[Table], options: EngineOptions, glossary: Sequence[Entry]) -> None:
+        self._columns = sum(len(table.columns) for table in tables)
+        self._changes: dict[str, Change] = {}
+        self._lock, self._idle, self._problem = threading.RLock(), threading.Event(), ""
+        self._idle.set()
+        self._finder: tuple[str, Finder] | None = None
+        self._runs = 0
+        """How often the engine has run since the page opened."""
+        self._session = open_session([*_first(tables)], options.guessing, glossary)
+        self._learned = [*self._session.entries]
+        if self._session.columns < self._columns or options.engine == "openai":
+            self._in_background(lambda: self._adopt(open_session(tables, options, glossary)))
+
+    def progress(self) -> Record:
+        with self._lock:
+            session = self._session
+            session.sync()
+            counts = {"columns": self._columns, "labelled": session.columns, "sure": session.sure}
+            work = {"is_working": not self._idle.is_set(), "problem": self._problem, "revision": self._revision()}
+            return counts | work | {"answers": len(session.entries)}
+
+    def questions(self, skip: list[str], shown: str = "") -> Record:
+        """Also whether the question that is `shown` has had its answer, in another tab perhaps."""
+        with self._lock:
+            progress, session = self.progress(), self._session
+            answers = session.answers.about(name_key(shown))
+            return {
+                "progress": progress,
+                "questions": [*map(asdict, session.questions(AHEAD, skip))],
+                "is_answered": any(not (entry.table or entry.is_guess or entry.rejected) for entry in answers),
+            }
+
+    def answer(self, subject: str, label: str, table: str = "") -> Record:
+        if is_sentence(label.strip()):
+            raise NameguessError("that reads as a description: a label is a short term, such as Customer Number")
+        with self._lock:
+            change = self._changes[key := token_hex(8)] = self._session.answer(subject, label, table)
+            return self._effect(change) | {"key": key}
+
+    def undo(self, key: str) -> Record:
+        with self._lock:
+            if key not in self._changes:
+                raise NameguessError("this answer is already taken back")
+            effect = self._effect(self._session.take_back(self._changes[key]))
+            del self._changes[key]
+            return effect
+
+    def columns(self, query: str, doubtful: bool, table: int, start: int) -> Record:
+        with self._lock:
+            self._session.sync()
+            if not self._finder or self._finder[0] != self._revision():
+                self._finder = self._revision(), Finder(self._session.tables())
+            finder = self._finder[1]
+        return finder.find(query, doubtful, table, start)
+
+    def finish(self) -> Record:
+        """Let the engine learn from the answers, so that the labels are those that `apply` will write."""
+        with self._lock:
+            self._session.sync()
+            if self._idle.is_set() and self._learned != self._session.entries:
+                self._learned = [*self._session.entries]
+                self._in_background(self._session.relearn)
+            return self.progress()
+
+    def download(self, format: str, dialect: str = "") -> bytes:
+        self._idle.wait()
+        self.finish()
+        self._idle.wait()
+        if self._problem:
+            raise NameguessError(self._problem)
+        tables = self._session.tables()
+        if format == "dbt":
+            from nameguess.formats.dbt.writer import merge_descriptions
+
+            return "".join(merge_descriptions(tables, Path(os.devnull)).files.values()).encode()
+        return render(tables, format, dialect or None, questions=as_rows(self._session.questions(SHEET_QUESTIONS)))
+
+    def _effect(self, change: Change) -> Record:
+        alike = Counter((not is_usable(e), e.column, e.label) for e in change.relabelled)
+        listed = sorted(alike, key=lambda same: (same[0], -alike[same]))[:LISTED]
+        labels = [
+            {"is_sure": not same[0], "column": same[1], "label": same[2], "count": alike[same]} for same in listed
+        ]
+        counts = {"settled": change.settled, "relabelled": len(change.relabelled)}
+        return counts | {"labels": labels, "progress": self.progress()}
+
+    def _revision(self) -> str:
+        """Changes whenever a label may have."""
+        return f"{self._runs}/{hash(tuple(self._session.entries))}"
+
+    def _adopt(self, session: Session) -> None:
+        with self._lock:
+            session.sync()
+            self._session = session
+
+    def _in_background(self, work: Callable[[], Any]) -> None:
+        def run() -> None:
+            try:
+                work()
+            except Exception as error:  # the page must not wait for ever
+                self._problem = f"labelling stopped: {first_line(error)}"
+            self._runs += 1
+            self._idle.set()
+
+        self._problem = ""
+        self._idle.clear()
+        threading.Thread(target=run, daemon=True).start()
+
+
+def _first(tables: Sequence[Table]) -> Iterator[Table]:
+    room = FIRST_COLUMNS
+    for table in tables:
+        if room <= 0:
+            return
+        yield replace(table, columns=table.columns[:room])
+        room -= len(table.columns)

@@ -1,0 +1,101 @@
+"""The review's server and its state, without a browser."""
+
+import signal
+import socket
+import sqlite3
+import threading
+
+import pytest
+import urllib3
+from click.testing import CliRunner
+
+from nameguess.catalog.reviewing import answers_file, review_command
+from nameguess.catalog.settings import CatalogSettings, Source
+from nameguess.cli import main
+from nameguess.expansion.engine import EngineOptions
+from nameguess.formats.glossary import read_glossary
+from nameguess.schema.table import Table
+from nameguess.serving import review, web
+from nameguess.store.database import Store
+
+ANSWER = {"subject": "zk", "label": "Zone Key", "table": ""}
+
+
+def test_only_the_page_is_answered_and_bad_requests_get_a_cause(tmp_path, serve):
+    served = serve("nameguess review --names order_zk,store_zk")
+    assert served.origin.startswith("http://127.0.0.1:")
+    assert urllib3.request("GET", served.origin).status == 403
+    assert "default-src 'self'" in urllib3.request("GET", served.url).headers["Content-Security-Policy"]
+    assert [served.post("answer", ANSWER, query).status for query in ("", "token=other", "token=%C3%A9")] == [403] * 3
+    assert [served.post("answer", ANSWER, Origin=origin).status for origin in ("null", "http://127.0.0.1:1")] == [
+        403
+    ] * 2
+    assert served.post("answer", ANSWER, Host="elsewhere.invalid").status == 400
+    assert served.post("answer", ANSWER | {"label": "x" * web.MAX_BODY}).status == 413
+    for action, body, cause in [
+        ("answer", ANSWER | {"label": 3}, "fields subject, label, table"),
+        ("answer", ["zk"], "fields subject, label, table"),
+        ("answer", ANSWER | {"label": "\ud800"}, "fields subject, label, table"),
+        ("answer", ANSWER | {"label": " "}, "needs a name and a label"),
+        ("answer", ANSWER | {"label": "The zone in which it was sold."}, "a description"),
+        ("undo", {"key": "gone"}, "already"),
+        ("download", {"format": "sql", "dialect": ""}, "--dialect"),
+    ]:
+        response = served.post(action, body)
+        assert response.status == 400 and cause in response.data.decode()
+    assert not (tmp_path / "answers.csv").exists()
+    served.process.send_signal(signal.SIGINT)
+    assert served.process.wait(30) == 0
+
+
+def test_the_catalogs_command_answers_into_its_glossary(tmp_path, serve):
+    (tmp_path / "shop.sql").write_text("CREATE TABLE orders (order_zk int, store_zk int);")
+    store = Store(tmp_path / "runs")
+    source = Source(name="shop", location=str(tmp_path / "shop.sql"))
+    served = serve(review_command(store, CatalogSettings(sources=[source]), source))
+    assert served.post("answer", ANSWER).json()["settled"] == 2
+    assert [(entry.column, entry.label) for entry in read_glossary(answers_file(store))] == [("zk", "Zone Key")]
+
+
+def test_an_answer_counts_in_the_tables_that_are_labelled_after_it(tmp_path, monkeypatch):
+    go, open_session = threading.Event(), review.open_session
+
+    def held_back(tables, *rest):
+        session = open_session(tables, *rest)
+        assert len(tables) == 1 or go.wait(60)
+        return session
+
+    monkeypatch.setattr(review, "FIRST_COLUMNS", 2)
+    monkeypatch.setattr(review, "open_session", held_back)
+    tables = [Table.from_rows(name, ["order_zk", "store_zk"]) for name in ("orders", "refunds")]
+    under_way = review.Review(tables, EngineOptions(answers=str(tmp_path / "answers.csv")), [])
+    effect = under_way.answer("zk", "Zone Key")
+    assert (effect["settled"], effect["progress"]["labelled"], effect["progress"]["is_working"]) == (2, 2, True)
+    go.set()
+    assert under_way.download("jsonl").count(b'"label": "Order Zone Key"') == 2
+    assert under_way.undo(effect["key"])["progress"]["sure"] == 0
+
+
+@pytest.mark.parametrize(
+    ("given", "command"),
+    [
+        ("bank.db --no-sample", "expand bank.db --no-sample --answers answers.csv --format views --output views.sql"),
+        ("project --glossary new.csv", "expand project --answers new.csv --format dbt --output project"),
+        ("t.csv --table t --context 'a b'", "apply DATABASE --table t --answers answers.csv --context 'a b' --write"),
+    ],
+)
+def test_the_next_step_fits_the_source(given, command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(web.Server, "serve", lambda *_: None)
+    sqlite3.connect("bank.db").execute("CREATE TABLE t (order_zk int)").connection.close()
+    (tmp_path / "project/models").mkdir(parents=True)
+    (tmp_path / "project/dbt_project.yml").write_text("name: shop\n")
+    (tmp_path / "project/models/t.sql").write_text("select 1 as order_zk")
+    (tmp_path / "t.csv").write_text("order_zk,store_zk\n1,2\n")
+    assert CliRunner().invoke(main, f"review {given} --no-browser").output.endswith(f": nameguess {command}\n")
+
+
+def test_a_busy_port_is_named():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = CliRunner().invoke(main, ["review", "--names", "zk", "--port", str(taken.getsockname()[1])])
+    assert result.exit_code == 1 and "leave out --port" in result.output
