@@ -86,6 +86,6 @@ def _rehearse(sources: Sources, options: EngineOptions) -> None:
     print_lines(*(line for prompt in prompts for line in [*prompt.text.splitlines(), ""]))
     sent, received = (sum(prompt.tokens[i] for prompt in prompts) for i in range(2))
     tell(
-        f"Nothing was sent. A run would make {len(prompts):,} requests, "
+        f"Nothing was sent. A run would make {len(prompts):,} request{'s' * (len(prompts) != 1)}, "
         f"of about {sent:,} tokens in and {received:,} out. Early answers may spare some."
     )

@@ -1,8 +1,10 @@
 """The main job: guess every label, ask about what stays doubtful, and learn from the answers."""
 
+import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from os import PathLike
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from nameguess.errors import ErrorHandler, NameguessError, fail
@@ -26,6 +28,8 @@ from nameguess.schema.table import Table
 
 Glossary: TypeAlias = "str | PathLike[str] | Mapping[str, str] | Sequence[Glossary] | Any"
 """`Any` stands for None and for data frames."""
+
+_log = logging.getLogger(__name__)
 
 
 def expand(
@@ -92,6 +96,8 @@ def expand_tables(
     parts: bool = False,
 ) -> list[ExpandedTable]:
     """`examples` teach the engine, beside the glossary. With `parts`, the result keeps how each name was read."""
+    if options.answers and options.engine != "openai" and not Path(options.answers).exists():
+        _log.warning("%s does not exist yet, so no answers are used.", options.answers)
     if options.engine == "openai" or options.answers:
         return open_session(tables, options, glossary, progress, examples).tables()
     if not glossary:

@@ -6,12 +6,12 @@ from os import PathLike
 from typing import NamedTuple
 
 from nameguess.errors import NameguessError
-from nameguess.expansion.engine import BUDGET, EngineOptions
+from nameguess.expansion.engine import BUDGET, ENGINES, EngineOptions
 from nameguess.expansion.engines import open_engine
 from nameguess.expansion.expand import Glossary, expand_tables, glossary_entries
 from nameguess.expansion.guessing import examples_of
 from nameguess.expansion.ranked import InOneLanguage, RankedEngine
-from nameguess.formats.selection import is_reviewed
+from nameguess.formats.answers import AnswersFile
 from nameguess.ranking.arrays import best_first
 from nameguess.ranking.ranker import Ranking
 from nameguess.ranking.readings import Kind
@@ -64,8 +64,8 @@ def explain(
     whole = Table(table, (Column(name, tuple(values)), *(Column(other, ("",) * len(values)) for other in beside)))
     entries = glossary_entries(glossary)
     expansion = expand_tables([whole], options, entries)[0].columns[0]
-    chosen = open_engine(options, examples_of(entries))
-    if isinstance(chosen, RankedEngine) and not is_reviewed(expansion) and (ranking := _ranking(chosen, whole)):
+    chosen = open_engine(options, examples_of(entries + (AnswersFile(answers).entries() if answers else [])))
+    if isinstance(chosen, RankedEngine) and expansion.source in ENGINES and (ranking := _ranking(chosen, whole)):
         return _decision(expansion, ranking)
     steps = {label: [Step(name, label, expansion.source)] for label in (expansion.label, *expansion.alternatives)}
     return Explanation(expansion, steps.pop(expansion.label), steps)

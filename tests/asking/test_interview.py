@@ -97,7 +97,7 @@ def test_a_dry_run_sends_nothing_and_keeps_values_from_another_machine(run, fold
         local = run(f"expand t.csv --engine openai --url {url} --dry-run")
     remote = run("expand t.csv --engine openai --dry-run")  # without a key, no client is made
     assert "secret-cell" in local.stdout and "wrblx" in remote.stdout and "secret-cell" not in remote.stdout
-    assert "1 requests, of about" in remote.stderr
+    assert "1 request, of about" in remote.stderr
 
 
 def test_pinyin_gets_its_own_exam():

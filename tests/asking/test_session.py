@@ -103,6 +103,7 @@ def test_a_model_s_answer_stays_a_guess_and_a_person_s_wins():
     session.answer("zk", "Zone Key")
     said = {"kxnnr": "Buyer Number", "order_zk": "Order Zip Key", "zk": "Zip Key"}
     session.add(Entry(name, label, by="model:m", confidence=0.92) for name, label in said.items())
+    assert nameguess.explain("kxnnr", answers="answers.csv").steps == [("kxnnr", "Buyer Number", "model:m")]
     for found in labels(session), {e.column: e for e in nameguess.expand("warehouse.sql", glossary="answers.csv")}:
         assert (found["kxnnr"].source, comment_for(found["kxnnr"])) == ("model:m", "Buyer Number [guessed]")
         assert [found[name].label for name in ("order_zk", "store_zk")] == ["Order Zone Key", "Store Zone Key"]

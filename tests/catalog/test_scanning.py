@@ -21,6 +21,7 @@ from nameguess.jobs.workspace import Workspace
 from nameguess.store.catalog import changed_in, needing_review
 from nameguess.store.database import Store
 from nameguess.store.runs import now
+from tests.asking.warehouse import good_model
 from tests.models.loopback import failure, serving
 
 
@@ -123,6 +124,15 @@ def test_problems_name_the_settings_and_not_the_command_s_options(shop, tmp_path
     shop.settings["engine"] = "openai"
     with serving(lambda request: failure(404)) as server, pytest.raises(NameguessError, match="check `url`"):
         shop.scan(url=server.url)
+
+
+def test_a_model_is_asked_about_what_is_doubtful(shop, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    (path := tmp_path / "t.csv").write_text("price,wrblx\n")
+    shop.settings["engine"] = "openai"
+    with serving(good_model) as server:
+        shop.scan(path, url=server.url, context="birds")
+    assert "Warble Index" in str(shop.labels()) and "birds" in str(server.requests[0].body)
 
 
 @pytest.mark.parametrize("accident", ["empty folder", "half-written file"])

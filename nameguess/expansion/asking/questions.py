@@ -97,7 +97,8 @@ def _meanings(piece: str, columns: Iterable[Doubtful]) -> list[str]:
             start, found, end = e.label.lower().partition(own or "\0")
             for rank, other in enumerate(map(str.lower, e.alternatives), 1):
                 if found and other.startswith(start) and other.endswith(end):
-                    votes[other[len(start) : len(other) - len(end)].strip()] += 100 >> rank
+                    phrase = other[len(start) : len(other) - len(end)].strip()
+                    votes["" if piece in phrase.split() else phrase] += 100 >> rank
     return [phrase.upper() if phrase == piece else polish(phrase) for phrase, _ in votes.most_common() if phrase]
 
 
