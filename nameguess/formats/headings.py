@@ -138,7 +138,8 @@ def _by_content(rows: Sequence[Row], at: int) -> Layout | None:
     if len(pairs) > 1:
         raise UnreadableError(f"several of its fields abbreviate others: {ADVICE}")
     roles = dict(zip(ROLES, pairs[0], strict=False))
-    if _share([rows[at]], _abbreviates, *pairs[0]):
+    short, full = (cell_at(rows[at], i) for i in pairs[0])
+    if _abbreviates(short, full) or not re.fullmatch(r"[^\W\d][\w ]{3,}|[^\x00-\x7f]+", short):  # no heading
         return Layout(at, [f"field {i + 1}" for i in range(len(rows[at]))], roles)
     return Layout(at + 1, rows[at], roles)
 

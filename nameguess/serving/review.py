@@ -26,6 +26,8 @@ FIRST_COLUMNS = 2000
 """So many are labelled before the page opens, and the rest while it is in use."""
 AHEAD = 7
 """How many questions the page shows."""
+PAUSE = 0.3
+"""Seconds that the columns left over from a far-reaching answer wait, so that the next question comes first."""
 LISTED = 12
 """How many of the names that an answer relabelled are listed."""
 
@@ -40,7 +42,8 @@ class Review:
         self._idle.set()
         self._finder: tuple[str, Finder] | None = None
         self._runs = 0
-        """How often the engine has run since the page opened."""
+        """How often labels have changed in the background."""
+        self._catching_up = threading.Thread()
         self._session = open_session([*_first(tables)], options.guessing, glossary)
         self._learned = [*self._session.entries]
         if self._session.columns < self._columns or options.engine == "openai":
@@ -50,6 +53,10 @@ class Review:
         with self._lock:
             session = self._session
             session.sync()
+            if not self._catching_up.is_alive():
+                self._catching_up = threading.Timer(PAUSE, self._catch_up)
+                self._catching_up.daemon = True
+                self._catching_up.start()
             counts = {"columns": self._columns, "labelled": session.columns, "sure": session.sure}
             work = {"is_working": not self._idle.is_set(), "problem": self._problem, "revision": self._revision()}
             return counts | work | {"answers": len(session.entries)}
@@ -116,12 +123,15 @@ class Review:
         labels = [
             {"is_sure": not same[0], "column": same[1], "label": same[2], "count": alike[same]} for same in listed
         ]
-        counts = {"settled": change.settled, "relabelled": len(change.relabelled)}
+        counts = {"settled": change.settled, "relabelled": len(change.relabelled), "pending": change.pending}
         return counts | {"labels": labels, "progress": self.progress()}
 
     def _revision(self) -> str:
         """Changes whenever a label may have."""
         return f"{self._runs}/{hash(tuple(self._session.entries))}"
+
+    def _catch_up(self) -> None:
+        self._runs += bool(self._session.finish())
 
     def _adopt(self, session: Session) -> None:
         with self._lock:

@@ -32,6 +32,7 @@ def test_headings_in_either_order(header, step):
 
 def test_a_list_without_headings_keeps_its_first_row():
     assert read("Account,ACCT\nBalance,BAL\nCustomer,CUST\n") == TERMS
+    assert read("2,To\nACCT,Account\nBAL,Balance\nCUST,Customer\n") == [Entry("2", "To"), *TERMS]
 
 
 def test_content_tells_two_names_apart():

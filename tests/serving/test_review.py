@@ -4,6 +4,7 @@ import signal
 import socket
 import sqlite3
 import threading
+import time
 
 import pytest
 import urllib3
@@ -12,6 +13,7 @@ from click.testing import CliRunner
 from nameguess.catalog.reviewing import answers_file, review_command
 from nameguess.catalog.settings import CatalogSettings, Source
 from nameguess.cli import main
+from nameguess.expansion.asking import session
 from nameguess.expansion.engine import EngineOptions
 from nameguess.formats.glossary import read_glossary
 from nameguess.schema.table import Table
@@ -99,3 +101,14 @@ def test_a_busy_port_is_named():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         result = CliRunner().invoke(main, ["review", "--names", "zk", "--port", str(taken.getsockname()[1])])
     assert result.exit_code == 1 and "leave out --port" in result.output
+
+
+def test_the_rest_of_a_far_reaching_answer_follows_by_itself(tmp_path, monkeypatch):
+    monkeypatch.setattr(session, "AT_ONCE", 1)
+    tables = [Table.from_rows("orders", ["order_zk", "client_zk", "product_zk"])]
+    under_way = review.Review(tables, EngineOptions(answers=str(tmp_path / "answers.csv")), [])
+    effect, deadline = under_way.answer("zk", "Zone Key"), time.monotonic() + 30
+    assert (effect["settled"], effect["pending"]) == (1, 2)
+    while under_way.progress()["revision"] == effect["progress"]["revision"] and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert under_way.progress()["sure"] == 3

@@ -103,6 +103,7 @@ function showQuestion(next) {
   if (!next) return showEnd();
   const isName = next.kind === "name";
   fill($("reach"), el("span", "kind", next.kind), `in ${counted(next.columns, "doubtful column")}`);
+  fill($("skip").lastChild, isName ? "Skip" : "Skip, or it varies");
   fill($("asked"), "What does ", el("code", "", next.subject), isName ? " mean?" : " stand for?");
   fill($("guesses"), next.guesses.map((guess, i) => {
     const button = el("button", "guess", el("kbd", "", String(i + 1)), el("span", "", guess));
@@ -131,13 +132,13 @@ function showEnd() {
   $("to-finish").focus();
 }
 
-function showEffect(title, { settled, relabelled, labels }, note) {
+function showEffect(title, { settled, relabelled, pending, labels }, note) {
   const row = (e) => el("li", e.is_sure ? "sure" : "doubtful", el("code", "", e.column), el("span", "", e.label),
     el("small", "", `${e.count > 1 ? number(e.count) : ""} ${e.is_sure ? "✓" : "?"}`));
-  const others = labels.reduce((rest, e) => rest - e.count, relabelled);
+  const others = labels.reduce((rest, e) => rest - e.count, relabelled + pending);
   const headline = settled ? `${settled > 0 ? "+" : "−"}${counted(Math.abs(settled), "sure column")}`
     : `${counted(relabelled, "column")} changed`;
-  fill($("effect"), el("p", settled > 0 ? "gain" : "gain none", headline), el("h2", "", title), el("ul", "", labels.map(row)),
+  fill($("effect"), el("p", settled > 0 ? "gain" : "gain none", headline, pending && " so far"), el("h2", "", title), el("ul", "", labels.map(row)),
     others && el("p", "soft", `and ${counted(others, "more column")}`),
     el("p", "soft filed", note, el("code", "", about.file)));
   $("effect").animate({ opacity: [0.4, 1] }, 200);
@@ -262,7 +263,7 @@ function onLabelKey(event, column) {
     steps.push({ key: effect.key });
     showProgress(effect.progress);
     $("saved").hidden = false;
-    fill($("saved").firstChild, `Saved in ${about.file}: ${counted(effect.relabelled, "column")} changed.`);
+    fill($("saved").firstChild, `Saved in ${about.file}: ${counted(effect.relabelled + effect.pending, "column")} changed.`);
     await loadColumns(true);
   });
 }
