@@ -52,16 +52,18 @@ def measure(page: Page, columns: int, folder: Path) -> None:
             start = time.perf_counter()
             page.click("nav >> text=Columns")
             page.wait_for_selector(".row")
-            print(f"{1000 * (time.perf_counter() - start):.0f} |", flush=True)
+            opened = time.perf_counter()
+            page.fill(".row input", "Corrected")
+            page.keyboard.press("Enter")
+            page.wait_for_selector("body[aria-busy=false] #saved:visible")
+            print(f"{1000 * (opened - start):.0f} | {1000 * (time.perf_counter() - opened):.0f} |", flush=True)
         finally:
             server.send_signal(signal.SIGINT)
 
 
 def main() -> None:
-    print("Answers are in ms, median / worst: first while the rest is being labelled, then after.")
-    print(
-        "| Columns | Usable, s | All labelled, s | Effect | Next question | Effect | Next question | Columns view, ms |"
-    )
+    print("Answers (median / worst) come while the rest is being labelled, and after. Times are in ms unless marked.")
+    print("| Columns | Usable, s | Labelled, s | Effect | Next question | Effect | Next question | List | Edit |")
     with (
         sync_playwright() as playwright,
         playwright.chromium.launch(executable_path=shutil.which("chromium")) as browser,

@@ -43,9 +43,7 @@ def review_command(store: Store, settings: CatalogSettings, source: Source) -> s
     )
     options = [("schema", name) for name in source.schemas] + [("table", name) for name in source.tables]
     options += [(name, str(value)) for name in ("dialect", "encoding", "header") if (value := getattr(source, name))]
-    words = [
-        word
-        for name, value in [*options, ("glossary", str(_for_answers(store, settings)))]
-        for word in (f"--{name}", value)
-    ]
+    files = sorted(glossary_files(store, settings), key=_for_answers(store, settings).samefile)  # the last takes them
+    options += [("glossary", str(file.absolute())) for file in files]
+    words = [word for name, value in options for word in (f"--{name}", value)]
     return f"nameguess review {shown} {'' if source.sample else '--no-sample '}{shlex.join(words)}"

@@ -38,17 +38,15 @@ def command(sources: Sources, options: EngineOptions, port: int, no_browser: boo
       nameguess review warehouse.sql --glossary dictionary.xlsx --glossary terms.csv
     """
     from nameguess.formats.answers import AnswersFile
-    from nameguess.formats.glossary import read_glossary
     from nameguess.formats.sql.dialects import DIALECTS
     from nameguess.serving.review import Review
     from nameguess.serving.web import Server
 
     answers = options.answers or next(filter(_takes_answers, reversed(sources.glossary)), ANSWERS)
-    has_entries = bool(AnswersFile(answers).entries())
+    AnswersFile(answers)  # refused now, if it cannot take them
     options, server = replace(options, answers=answers), Server(port)
     sources.glossary = [file for file in sources.glossary if Path(file).resolve() != Path(answers).resolve()]
     tables, entries = sources.read()
-    entries += [entry for entry in read_glossary(answers) if entry.description] if has_entries else []
     tables = [t for t in tables if not (t.name == Path(answers).stem and {"column", "label"} <= {*t.names})]
     review = Review(tables, options, entries)
     about = {

@@ -11,7 +11,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from nameguess.files import replacing
+from nameguess.formats.dictionary import is_sentence
 from nameguess.formats.glossary import Entry, by_field, header_fields, is_sheet
+from nameguess.formats.headings import kind_of
 from nameguess.formats.readers.cells import has_text
 from nameguess.formats.readers.delimited import all_rows, separator_of
 from nameguess.formats.readers.limits import check_name
@@ -114,6 +116,9 @@ def _read(data: bytes, encoding: str | None) -> _Contents:
     for number, cells in enumerate(grid[start:], start + 1):
         entry = Entry.from_row(number, by_field(number, fields, [*map(from_text, cells)])) if has_text(cells) else None
         rows.append((cells, entry if entry and check_name(entry.column) and check_name(entry.label) else None))
+    is_described = any(entry and not entry.by and is_sentence(entry.label) for _, entry in rows)
+    if is_described or any(kind_of(name) in ("description", "table") for name in fields if name != "table"):
+        raise UnreadableError("this is a dictionary, which is only read: give it as --glossary, and name another file")
     line_end = "\r\n" if "\r\n" in text else "\n"
     return _Contents(grid[:start], rows, encoding or encoding_of(data)[0], separator_of(text), line_end)
 

@@ -29,9 +29,9 @@ _KINDS = {
     r"|(logical|business|display|full|long|friendly|readable|expanded)(column|field|attribute)?(name|form|term|word)"
     r"|words?|expansion|standsfor|(字段|列)?(中文|逻辑|显示|业务)(字段|列)?名?称?|全称|别名|标签",
     "name": r"name|term|(attribute|(data)?element|item)(name)?|名称|术语|数据项(名称?)?",
-    "description": r"(column|field|variable|business|short|long|table)?(desc(r|ription)?|definition|meaning|comments?)"
+    "description": r"(column|field|variable|business|short|long|table)?(desc(r|ription)?|definition|meaning)"
     r"|explanation|(字段|列|业务|中文|表)?(说明|描述|含义|释义|定义|注释)",
-    "remark": r"notes?|remarks?|备注",
+    "remark": r"(column|field|table)?(comments?|notes?|remarks?)|备注",
 }
 
 

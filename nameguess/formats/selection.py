@@ -48,7 +48,7 @@ def left_out_note(count: int, min_confidence: float = SURE) -> str:
         return "Left out 0 labels."
     return (
         f"Left out {count:,} unreviewed label{'' if count == 1 else 's'} with confidence under {min_confidence:g}: "
-        "review with --format xlsx, or lower --min-confidence."
+        "run nameguess review, or lower --min-confidence."
     )
 
 

@@ -28,6 +28,7 @@ AHEAD = 7
 """How many questions the page shows."""
 PAUSE = 0.3
 """Seconds that the columns left over from a far-reaching answer wait, so that the next question comes first."""
+REFRESHED = 200
 LISTED = 12
 """How many of the names that an answer relabelled are listed."""
 
@@ -40,7 +41,7 @@ class Review:
         self._changes: dict[str, Change] = {}
         self._lock, self._idle, self._problem = threading.RLock(), threading.Event(), ""
         self._idle.set()
-        self._finder: tuple[str, Finder] | None = None
+        self._finder, self._found_at = Finder([]), ""
         self._runs = 0
         """How often labels have changed in the background."""
         self._catching_up = threading.Thread()
@@ -76,24 +77,23 @@ class Review:
         if is_sentence(label.strip()):
             raise NameguessError("that reads as a description: a label is a short term, such as Customer Number")
         with self._lock:
-            change = self._changes[key := token_hex(8)] = self._session.answer(subject, label, table)
+            change = self._changes[key := token_hex(8)] = self._change(self._session.answer, subject, label, table)
             return self._effect(change) | {"key": key}
 
     def undo(self, key: str) -> Record:
         with self._lock:
             if key not in self._changes:
                 raise NameguessError("this answer is already taken back")
-            effect = self._effect(self._session.take_back(self._changes[key]))
+            effect = self._effect(self._change(self._session.take_back, self._changes[key]))
             del self._changes[key]
             return effect
 
     def columns(self, query: str, doubtful: bool, table: int, start: int) -> Record:
         with self._lock:
             self._session.sync()
-            if not self._finder or self._finder[0] != self._revision():
-                self._finder = self._revision(), Finder(self._session.tables())
-            finder = self._finder[1]
-        return finder.find(query, doubtful, table, start)
+            if self._found_at != (revision := self._revision()):
+                self._finder, self._found_at = Finder(self._session.tables()), revision
+            return self._finder.find(query, doubtful, table, start)
 
     def finish(self) -> Record:
         """Let the engine learn from the answers, so that the labels are those that `apply` will write."""
@@ -116,6 +116,15 @@ class Review:
 
             return "".join(merge_descriptions(tables, Path(os.devnull)).files.values()).encode()
         return render(tables, format, dialect or None, questions=as_rows(self._session.questions(SHEET_QUESTIONS)))
+
+    def _change(self, make: Callable[..., Change], *arguments: Any) -> Change:
+        """A change to a few columns keeps the search up to date, which a large schema takes a second to start anew."""
+        self._session.sync()
+        is_current, change = self._found_at == self._revision(), make(*arguments)
+        if is_current and not change.pending and len(change.relabelled) < REFRESHED:
+            self._finder.refresh(change.relabelled, self._session.table)
+            self._found_at = self._revision()
+        return change
 
     def _effect(self, change: Change) -> Record:
         alike = Counter((not is_usable(e), e.column, e.label) for e in change.relabelled)

@@ -1,6 +1,7 @@
 """The page's list of tables and columns, with the reason for each label."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, starmap
 from typing import Any
 
 from nameguess.formats.selection import is_reviewed, is_usable, left_out
@@ -14,20 +15,20 @@ Record = dict[str, Any]
 
 
 class Finder:
-    """Searches the labels as they were when it was made."""
+    """Searches the labels that it was last given."""
 
     def __init__(self, tables: Sequence[ExpandedTable]) -> None:
-        self._tables = tables
-        self._rows = [
-            (number, e, f"{title} {e.column} {e.label} {column.comment} {e.description}".casefold())
-            for number, table in enumerate(tables)
-            for title in [f"{_full_name(table)} {table.name.label}"]
-            for e, column in zip(table.columns, table.table.columns, strict=True)
-        ]
+        self._tables, self._rows = [*tables], [*starmap(_rows_of, enumerate(tables))]
+
+    def refresh(self, changed: Iterable[Expansion], table: Callable[[int], ExpandedTable]) -> None:
+        names = {e.table for e in changed}
+        for number in [number for number, old in enumerate(self._tables) if old.table.name in names]:
+            self._tables[number] = table(number)
+            self._rows[number] = _rows_of(number, self._tables[number])
 
     def find(self, query: str, doubtful: bool, table: int, start: int) -> Record:
         """The columns that have every word of `query`, in one table or, if `table` is -1, in all."""
-        rows = self._rows
+        rows = [*chain.from_iterable(self._rows)]
         for word in query.casefold().split():
             rows = [row for row in rows if word in row[2]]
         if doubtful:
@@ -64,6 +65,11 @@ class Finder:
             "source": e.source,
             "parts": [part._asdict() for part in parts],
         }
+
+
+def _rows_of(number: int, table: ExpandedTable) -> list[tuple[int, Expansion, str]]:
+    title, pairs = f"{_full_name(table)} {table.name.label}", zip(table.columns, table.table.columns, strict=True)
+    return [(number, e, f"{title} {e.column} {e.label} {c.comment} {e.description}".casefold()) for e, c in pairs]
 
 
 def _full_name(table: ExpandedTable) -> str:

@@ -199,7 +199,8 @@ def test_the_next_scan_uses_the_glossary_of_the_review_command(shop, tmp_path, o
     shop.scan(glossary=own)
     settings = CatalogSettings(sources=[{"name": "shop", "location": str(shop.path)}], glossary=own)
     *command, glossary = shlex.split(review_command(shop.store, settings, settings.sources[0]))
-    assert command == ["nameguess", "review", str(shop.path), "--glossary"]
+    assert command[:3] == ["nameguess", "review", str(shop.path)]
+    assert command[3::2] == ["--glossary"] * (1 + bool(own))  # whatever a scan reads, the page does
     assert (glossary == own) == str(own).endswith(".csv")
     AnswersFile(glossary).change([Entry("zzqx", "Shoe Size")])
     shop.scan(glossary=own)

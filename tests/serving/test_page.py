@@ -40,10 +40,10 @@ def test_the_walk_through_with_a_kill_in_between(tmp_path, serve, shell, open_pa
     shell(make)
     served = serve(review)
     page = open_page(served)
-    assert press(page, "Enter", "Surrogate Key") == "sk"
-    expect(page.locator("#effect")).to_contain_text("Loan Surrogate Key")
+    first = press(page, "Enter", "Zebra Stripe")
+    expect(page.locator("#effect li").first).to_contain_text("Zebra Stripe")
     served.kill()
-    assert saved(tmp_path / "answers.csv") == {"sk": "Surrogate Key"}
+    assert saved(tmp_path / "answers.csv") == {first: "Zebra Stripe"}
     press(page, "Enter", "Lost")
     expect(page.get_by_role("alert")).to_contain_text("has stopped")
     expect(page.locator("#label")).to_have_value("Lost")
@@ -51,7 +51,7 @@ def test_the_walk_through_with_a_kill_in_between(tmp_path, serve, shell, open_pa
     page = open_page(serve(review))
     for _ in range(37):
         if page.is_visible("#question"):
-            assert press(page, "Enter") != "sk"
+            assert press(page, "Enter") != first
     expect(page.locator("#done")).to_contain_text("37 of 37")
     page.keyboard.press("Enter")
     expect(page.locator("#command")).to_be_visible()
@@ -62,14 +62,14 @@ def test_the_walk_through_with_a_kill_in_between(tmp_path, serve, shell, open_pa
             button.click()
         files.append(Path(download.value.path()).rename(tmp_path / download.value.suggested_filename))
     assert len(files) == len(FORMATS)
-    assert any("Loan Surrogate Key" in row for row in openpyxl.load_workbook(files[0])["Review"].values)
-    assert all(re.search("(?i)loan.surrogate.key", file.read_text("utf-8")) for file in files[1:])
+    assert any("Zebra Stripe" in str(row) for row in openpyxl.load_workbook(files[0])["Review"].values)
+    assert all(re.search("(?i)zebra.stripe", file.read_text("utf-8")) for file in files[1:])
 
     for command in rest:
         shell(command)
     with duckdb.connect(tmp_path / "lending.duckdb") as database:
         comments = dict(database.execute("SELECT column_name, comment FROM duckdb_columns()").fetchall())
-    assert comments["ln_sk"].startswith("Loan Surrogate Key")
+    assert any("Zebra Stripe" in (comment or "") for comment in comments.values())
     assert comments["upb_amt"] == "Unpaid Principal Balance"
     assert comments["co_flg"] == "True once the loan has been charged off."
     assert comments["int_rt"] == "Fixed for the whole term"

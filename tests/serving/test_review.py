@@ -83,6 +83,7 @@ def test_an_answer_counts_in_the_tables_that_are_labelled_after_it(tmp_path, mon
     [
         ("bank.db --no-sample", "expand bank.db --no-sample --answers answers.csv --format views --output views.sql"),
         ("project --glossary new.csv", "expand project --answers new.csv --format dbt --output project"),
+        ("t.csv --glossary theirs.csv", "apply DATABASE --glossary theirs.csv --answers answers.csv --write"),
         ("t.csv --table t --context 'a b'", "apply DATABASE --table t --answers answers.csv --context 'a b' --write"),
     ],
 )
@@ -93,6 +94,7 @@ def test_the_next_step_fits_the_source(given, command, tmp_path, monkeypatch):
     (tmp_path / "project/models").mkdir(parents=True)
     (tmp_path / "project/dbt_project.yml").write_text("name: shop\n")
     (tmp_path / "project/models/t.sql").write_text("select 1 as order_zk")
+    (tmp_path / "theirs.csv").write_text("column,label,description\nzk,Zone Key,Where it was sold.\n")
     (tmp_path / "t.csv").write_text("order_zk,store_zk\n1,2\n")
     assert CliRunner().invoke(main, f"review {given} --no-browser").output.endswith(f": nameguess {command}\n")
 

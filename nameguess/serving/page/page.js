@@ -79,6 +79,7 @@ function showProgress(now) {
   fill($("summary"), `${number(sure)} of ${counted(columns, "column")} are sure`);
   fill($("kept"), el("code", "", about.file), ` holds ${counted(now.answers, "answer")}. `,
     sure < columns && "A doubtful label is not written to a database or to dbt.");
+  $("go-on").hidden = sure === columns;
 }
 
 // Questions
