@@ -52,6 +52,7 @@ class EntryIndex:
             wider = (self._entries.get((name, end), ()) for end in [*_ends(here), ("",)])
             for some in (self._entries.get((name, here), ()), self._further_qualified.get((name, here), ()), *wider):
                 if entries := [entry for entry in some if entry.is_guess == is_guess]:
+                    entries = [entry for entry in entries if entry.by] or entries  # an answer corrects a dictionary
                     return [entry for entry in entries if entry.column == column.name] or entries
         return ()
 

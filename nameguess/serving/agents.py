@@ -100,7 +100,7 @@ class Tools:
         for answer in answers:
             if not (label := as_label(answer.label)):
                 raise ToolError(f"nothing was saved: the label of {answer.subject!r} must be a short term")
-            if not self.session.has(answer.subject):
+            if answer.subject not in self.session.names:
                 raise ToolError(f"nothing was saved: no column's name is or has {answer.subject!r}")
             confidence = CERTAINTY[answer.certainty] * (1 if stands_for(answer.subject, label) else UNRULY)
             table = answer.table and _full_name(self._table(answer.table))

@@ -1,14 +1,18 @@
 import json
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 import nameguess
 from nameguess.errors import NameguessError
+from nameguess.expansion.asking.paste import prompts_for
+from nameguess.expansion.asking.prompts import Prompter
 from nameguess.expansion.asking.session import Session
 from nameguess.expansion.engine import EngineOptions
 from nameguess.formats.answers import AnswersFile
 from nameguess.formats.glossary import Entry, read_glossary
-from nameguess.formats.selection import comment_for
+from nameguess.formats.selection import comment_for, is_usable
 from nameguess.schema.table import Table
 from tests.asking.warehouse import TABLES
 
@@ -89,6 +93,15 @@ def test_a_far_reaching_answer_is_finished_later(monkeypatch):
     assert len(change.relabelled) + len(session.finish()) == 6
 
 
+def test_an_answer_corrects_a_glossary_that_is_only_read():
+    terms = [Entry("zk", "Zest Key"), Entry("kxnnr", "Client")]
+    session = Session(TABLES, EngineOptions(), terms)
+    session.add([Entry("zk", "Zone Key", by="ana"), Entry("kxnnr", "Buyer", by="ana")])
+    for _ in range(2):
+        assert [labels(session)[name].label for name in ("store_zk", "kxnnr")] == ["Store Zone Key", "Buyer"]
+        session.relearn()
+
+
 def test_two_sessions_share_a_file():
     one, other = opened(), opened()
     one.answer("zk", "Zone Key")
@@ -158,3 +171,25 @@ def test_a_second_sheet_keeps_the_first_one_s_verdicts(run, folder):
         assert run("expand warehouse.sql --glossary first.csv -o second.csv").exit_code == 0
     assert set(read_glossary("second.csv")) == set(read_glossary("first.csv"))
     assert {(e.label, e.rejected) for e in read_glossary("second.csv")} == {("Price", True), ("Cause", False)}
+
+
+_TEXT = st.lists(
+    st.sampled_from(["zk", "Cust", "nm", "xm", "_", "_", " ", ".", "#", "2", "é", "名称", "İ", "\n", "("])
+).map("".join)
+
+
+@settings(derandomize=True, max_examples=40, deadline=None, suppress_health_check=list(HealthCheck))
+@given(
+    st.lists(_TEXT, min_size=1, max_size=6), st.lists(st.tuples(_TEXT, st.sampled_from(["ana", "model:m"])), max_size=3)
+)
+def test_any_names_and_answers_can_be_asked_and_taken_back(names, answers):
+    session = Session([Table.from_rows("t", ["price", *names])], EngineOptions())
+    before, changes = session.tables()[0].columns, []
+    for label, by in answers:
+        prompts_for(Prompter(session))
+        for question in session.questions(1):
+            changes.append(session.add([Entry(question.subject, f"A {label}", by=by, confidence=0.9)]))
+    assert session.sure == sum(map(is_usable, session.tables()[0].columns))
+    for change in reversed(changes):
+        session.take_back(change)
+    assert session.tables()[0].columns == before

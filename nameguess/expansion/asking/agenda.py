@@ -26,6 +26,8 @@ class Item(NamedTuple):
     """For a short form, some names that have it."""
     table: Table | None = None
     """For a name, a table that has it."""
+    position: int = 0
+    """Its place there."""
     only_in: tuple[str, ...] = ("",)
     """The tables that the answer is for. A name that is also a piece of others must not define that piece."""
 
@@ -36,7 +38,7 @@ def agenda(session: Session, forms: bool = True, tried: Collection[str] = ()) ->
     doubts, shared = Doubts(), []
     for key, doubt in _doubts(session):
         doubts.set(key, doubt)
-    by_table: dict[int, list[tuple[int, Item]]] = defaultdict(list)
+    by_table: dict[int, list[Item]] = defaultdict(list)
     for key, names in doubts.topics(SHARED if forms else len(doubts.by_name) + 1):
         count, (table, first, _), *others = sum(doubts.by_name[n].columns for n in names), *session.doubtful(names[0])
         if names != [key]:
@@ -44,10 +46,10 @@ def agenda(session: Session, forms: bool = True, tried: Collection[str] = ()) ->
             shared.append(Item(key, count, tuple(session.doubtful(name)[0].expansion.column for name in spread)))
         elif first.column not in tried:
             tables = dict.fromkeys([table.name, *(other.table.name for other in others)])
-            only_in = tuple(tables) if session.is_piece(key) else ("",)
-            by_table[id(table)].append((first.position, Item(first.column, count, (), table, only_in)))
-    groups = sorted(by_table.values(), key=lambda group: -sum(item.columns for _, item in group) / len(group))
-    return shared + [item for group in groups for _, item in sorted(group, key=lambda pair: pair[0])]
+            only_in = tuple(tables) if session.names.is_piece(key) else ("",)
+            by_table[id(table)].append(Item(first.column, count, (), table, first.position, only_in))
+    groups = sorted(by_table.values(), key=lambda group: -sum(item.columns for item in group) / len(group))
+    return shared + [item for group in groups for item in sorted(group, key=lambda item: item.position)]
 
 
 def _doubts(session: Session) -> Iterator[tuple[str, Doubt]]:

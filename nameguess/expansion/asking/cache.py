@@ -11,7 +11,7 @@ from pathlib import Path
 
 from nameguess.errors import first_line
 from nameguess.expansion.asking.agenda import Item
-from nameguess.expansion.asking.prompts import INSTRUCTION
+from nameguess.expansion.asking.prompts import INSTRUCTION, NEIGHBOURS
 from nameguess.expansion.asking.replies import Said
 
 _log = logging.getLogger(__name__)
@@ -42,7 +42,9 @@ class AnswerCache:
     def _key(self, item: Item) -> bytes:
         """A name is asked again in another table, but not because its table has gained a column."""
         table = item.table
-        place = item.examples if table is None else [*table.namespace, table.name] if table.name else table.names
+        place: Sequence[str] = item.examples
+        if table:
+            place = [*table.namespace, table.name] if table.name else [c.name for c in table.columns[:NEIGHBOURS]]
         return hashlib.sha256(json.dumps([self._setting, item.subject, place]).encode()).digest()
 
     @contextmanager

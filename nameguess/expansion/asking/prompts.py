@@ -89,7 +89,9 @@ class Prompter:
         names = [name for item in items for name in item.examples[:1] or [item.subject]]
         labels = [column.expansion.label for name in names for column in self.session.doubtful(name_key(name))[:1]]
         test = exam.PINYIN if 3 * sum(map(has_chinese, labels)) > len(labels) else exam.ENGLISH
-        numbered = [*enumerate([*(Item(name, table=test) for name in test.names), *items], start)]
+        numbered = [
+            *enumerate([*(Item(name, table=test, position=i) for i, name in enumerate(test.names)), *items], start)
+        ]
         blocks = []
         for _, group in groupby(numbered, lambda pair: id(pair[1].table)):
             lines = [*group]
@@ -104,7 +106,7 @@ class Prompter:
     def _line(self, number: int, item: Item) -> str:
         if not item.table:
             return f"{number} {_quoted(item.subject)}, as in {_listed(item.examples)}"
-        column = next(column for column in item.table.columns if column.name == item.subject)
+        column = item.table.columns[item.position]
         return f"{number} {_quoted(column.name)}{self._facts(column)}"
 
     def _facts(self, column: Column) -> str:
@@ -131,9 +133,11 @@ class Prompter:
 
 
 def _heading(table: Table, items: Sequence[Item]) -> str:
-    names, asked = table.names, {item.subject for item in items}
-    start = max(min(names.index(items[0].subject) - NEIGHBOURS // 4, len(names) - NEIGHBOURS - len(asked)), 0)
-    others = [name for name in names[start:] if name not in asked][:NEIGHBOURS]
+    asked = {item.subject for item in items}
+    start = max(min(items[0].position - NEIGHBOURS // 4, len(table.columns) - NEIGHBOURS - len(asked)), 0)
+    others = [c.name for c in table.columns[start : start + NEIGHBOURS + len(asked)] if c.name not in asked][
+        :NEIGHBOURS
+    ]
     facts = [f"Table {_quoted(table.name)}", *_comment(table.comment), *[f"also has {_listed(others)}"] * bool(others)]
     return "; ".join(facts)
 

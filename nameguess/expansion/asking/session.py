@@ -3,10 +3,9 @@
 import getpass
 import heapq
 import threading
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,6 +16,8 @@ from nameguess.expansion.engine import EngineOptions
 from nameguess.expansion.glossary import name_key
 from nameguess.expansion.guessing import guess_tables
 from nameguess.expansion.learning.answers import Answers, Labelled, keys_of
+from nameguess.expansion.learning.names import NameIndex
+from nameguess.expansion.learning.runs import EngineRuns
 from nameguess.formats.answers import AnswersFile
 from nameguess.formats.glossary import Entry
 from nameguess.formats.selection import is_usable
@@ -27,9 +28,6 @@ from nameguess.schema.table import Table
 
 AT_ONCE = 1500
 """An answer relabels about so many columns before it returns, which takes a tenth of a second."""
-
-Place = tuple[int, int]
-"""A table's number, and a position in it."""
 
 
 class Change(NamedTuple):
@@ -60,42 +58,31 @@ class Session:
     ) -> None:
         """`glossary` is only read. Without a `file`, answers last as long as the session."""
         self._glossary, self._file, self._lock = [*glossary], file, threading.RLock()
-        self._guess = partial(guess_tables, options=options.guessing, examples=examples, parts=True)
+        self._options, self._examples = options.guessing, examples
         self._folder = ModelFolder.open(options.guessing.model)
         self.entries = file.entries() if file else []
         """The answers that the session may change, the newest last."""
         self.answers = Answers([*glossary, *self.entries], self._folder)
-        self._places: dict[str, list[Place]] = defaultdict(list)
-        self._names: dict[str, list[str]] = defaultdict(list)
-        """The names that have each piece."""
-        for number, table in enumerate(tables):
-            for position, column in enumerate(table.columns):
-                self._places[name_key(column.name)].append((number, position))
-        for key in self._places:
-            for piece in {*key.split()}:
-                self._names[piece].append(key)
-        self._learned = Counter(self.entries)
-        """The answers that the engine had in its last run."""
-        self._guessed = self._guess(tables, glossary=[*glossary, *self.entries], progress=progress)
-        self._first_learned, self._first_guessed = self._learned.copy(), self._guessed.copy()
-        self._labels: list[list[Labelled]] = [[*zip(t.columns, t.parts, strict=True)] for t in self._guessed]
+        self.names = NameIndex(tables)
+        self._runs = EngineRuns(self._guess, self.names, self._guess(tables, self.entries, progress), self.entries)
+        self._labels: list[list[Labelled]] = [[*zip(t.columns, t.parts, strict=True)] for t in self._runs.tables]
         self._doubts = Doubts()
-        self._pending = dict.fromkeys(self._places)
+        self._pending = dict.fromkeys(self.names.places)
         """The names that wait to be relabelled. After an answer, no question is about them until then."""
         self.columns = sum(len(table.columns) for table in tables)
-        self.sure = sum(is_usable(e) for table in self._guessed for e in table.columns)
+        self.sure = sum(is_usable(e) for table in self._runs.tables for e in table.columns)
         """How many columns need no review."""
         self.finish()
 
     def tables(self) -> list[ExpandedTable]:
         self.finish()
         with self._lock:
-            return [*map(self.table, range(len(self._guessed)))]
+            return [*map(self.table, range(len(self._runs.tables)))]
 
     def table(self, number: int) -> ExpandedTable:
         with self._lock:
-            self._relabel([key for key in map(name_key, self._guessed[number].table.names) if key in self._pending])
-            return self.answers.with_labels(self._guessed[number], self._labels[number])
+            self._relabel([key for key in map(name_key, self._runs.tables[number].table.names) if key in self._pending])
+            return self.answers.with_labels(self._runs.tables[number], self._labels[number])
 
     def questions(self, limit: int | None = None, skip: Collection[str] = ()) -> list[Question]:
         """For a person, the one that settles most first. `skip` holds subjects to pass over.
@@ -141,15 +128,15 @@ class Session:
         with self._lock:
             self.sync()
             entries = [*self.entries]
-        guessed = self._guess([t.table for t in self._guessed], glossary=[*self._glossary, *entries])
+        guessed = self._guess([t.table for t in self._runs.tables], entries)
         with self._lock:
-            since, self._learned = Counter(self.entries) - Counter(entries), Counter(entries)
-            self._guessed = guessed
+            since = Counter(self.entries) - Counter(entries)
+            self._runs.tables, self._runs.known = guessed, Counter(entries)
             self.answers = Answers([*self._glossary, *(Counter(self.entries) - since).elements()], self._folder)
             for entry in since.elements():
                 self.answers.add(entry)
-            self._unlearn((self._learned - Counter(self.entries)).elements())
-            self._pending = dict.fromkeys(self._places)
+            self._runs.unlearn((self._runs.known - Counter(self.entries)).elements())
+            self._pending = dict.fromkeys(self.names.places)
         self.finish()
 
     def finish(self) -> list[Expansion]:
@@ -164,23 +151,18 @@ class Session:
         """Their keys."""
         return sorted(self._doubts.by_name)
 
-    def has(self, subject: str) -> bool:
-        """Whether some column has this name, or this piece."""
-        return name_key(subject) in self._places or name_key(subject) in self._names
-
-    def is_piece(self, key: str) -> bool:
-        """Whether a name is also a piece of other names."""
-        return len(self._names.get(key, ())) > 1
-
     def has_guesses(self) -> bool:
         """Whether a model has said what one of this schema's short forms means, or labelled a doubtful name."""
-        keys = [*filter(self.is_piece, self._names), *self._doubts.by_name]
+        keys = [*filter(self.names.is_piece, self.names.having), *self._doubts.by_name]
         return any(entry.is_guess for key in keys for entry in self.answers.about(key))
 
     def doubtful(self, key: str) -> list[Doubtful]:
         """The columns of one name that are not sure."""
-        labels = ((number, *self._labels[number][position]) for number, position in self._places[key])
-        return [Doubtful(self._guessed[number].table, e, parts) for number, e, parts in labels if not is_usable(e)]
+        labels = ((number, *self._labels[number][position]) for number, position in self.names.places[key])
+        return [Doubtful(self._runs.tables[number].table, e, parts) for number, e, parts in labels if not is_usable(e)]
+
+    def _guess(self, tables: Sequence[Table], entries: Sequence[Entry], progress: bool = False) -> list[ExpandedTable]:
+        return guess_tables(tables, self._options, [*self._glossary, *entries], progress, self._examples, parts=True)
 
     def _question(self, key: str, names: list[str]) -> Question:
         counts = {name: self._doubts.by_name[name].columns for name in names}
@@ -207,57 +189,36 @@ class Session:
             self.answers.add(entry)
         sure = self.sure
         pieces = [key for key, old in zip(keys, before, strict=True) if self._meaning(key) != old]
-        names = dict.fromkeys([*filter(self._places.__contains__, keys), *self._having(pieces), *self._unlearn(remove)])
+        names = dict.fromkeys([*self.names.among(keys, pieces), *self._runs.unlearn(remove)])
         self._pending |= names
         relabelled = self._relabel(self._first(names))
         waiting = [key for key in names if key in self._pending]
         for key in waiting:
             self._doubts.set(key, None)
-        return Change(add, remove, relabelled, self.sure - sure, sum(len(self._places[key]) for key in waiting))
+        return Change(add, remove, relabelled, self.sure - sure, sum(len(self.names.places[key]) for key in waiting))
 
     def _meaning(self, piece: str) -> object:
-        lesson = self.answers.lesson(piece) if piece in self._names else None
+        lesson = self.answers.lesson(piece) if piece in self.names.having else None
         return lesson and (lesson.phrases, lesson.confidence, lesson.is_stated, lesson.entry.by), self._is_open(piece)
-
-    def _having(self, pieces: Iterable[str]) -> list[str]:
-        return [name for piece in pieces for name in self._names.get(piece, ())]
 
     def _first(self, names: Iterable[str]) -> list[str]:
         first, columns = [], 0
         for key in names:
             first.append(key)
-            if (columns := columns + len(self._places[key])) >= AT_ONCE:
+            if (columns := columns + len(self.names.places[key])) >= AT_ONCE:
                 break
         return first
-
-    def _unlearn(self, gone: Iterable[Entry]) -> list[str]:
-        """The names on which the engine's memory of these answers may bear get guesses without it.
-
-        They are those of its first run, unless that had the answers too: then it guesses their tables again.
-        """
-        learned = Counter(entry for entry in gone if self._learned[entry] and not (entry.is_guess or entry.rejected))
-        keys = sorted({key for entry in learned for key in keys_of(entry)})
-        names = [*filter(self._places.__contains__, keys), *self._having(keys)]
-        positions: dict[int, set[int]] = defaultdict(set)
-        for number, position in (place for name in names for place in self._places[name]):
-            positions[number].add(position)
-        if positions and learned & self._first_learned:
-            self._first_learned -= learned
-            tables, entries = [self._guessed[n].table for n in positions], [*self._first_learned.elements()]
-            for number, table in zip(positions, self._guess(tables, glossary=self._glossary + entries), strict=True):
-                self._first_guessed[number] = _with(self._first_guessed[number], table, positions[number])
-        for number, some in positions.items():
-            self._guessed[number] = _with(self._guessed[number], self._first_guessed[number], some)
-        return names
 
     def _relabel(self, names: Iterable[str]) -> list[Expansion]:
         changed = []
         for key in names:
             self._pending.pop(key, None)
             least, count = None, 0
-            for number, position in self._places[key]:
+            for number, position in self.names.places[key]:
                 old = self._labels[number][position][0]
-                new, _ = self._labels[number][position] = labelled = self.answers.label(self._guessed[number], position)
+                new, _ = self._labels[number][position] = labelled = self.answers.label(
+                    self._runs.tables[number], position
+                )
                 is_sure = is_usable(new)
                 if new is not old and new != old:
                     changed.append(new)
@@ -271,16 +232,6 @@ class Session:
 
     def _is_open(self, piece: str) -> bool:
         return all(entry.is_guess or entry.rejected or entry.table for entry in self.answers.about(piece))
-
-
-def _with(table: ExpandedTable, other: ExpandedTable, positions: Collection[int]) -> ExpandedTable:
-    """`table` with the other's labels at some positions."""
-    sources = [other if position in positions else table for position in range(len(table.columns))]
-    columns, parts = (
-        tuple(t.columns[i] for i, t in enumerate(sources)),
-        tuple(t.parts[i] for i, t in enumerate(sources)),
-    )
-    return replace(table, columns=columns, parts=parts)
 
 
 def login() -> str:

@@ -91,8 +91,8 @@ def aligned(name: str, label: str, confidence: float, language_of: LanguageOf) -
 def lesson_of(piece: str, entries: Sequence[Entry], language_of: LanguageOf) -> Lesson | None:
     """`entries` have the piece in their names. People come before models, and the piece itself before whole names."""
 
-    def standing(entry: Entry) -> tuple[bool, bool]:
-        return not entry.is_guess, entry.column.strip("_ ").lower() == piece and not entry.table
+    def standing(entry: Entry) -> tuple[bool, bool, bool]:
+        return not entry.is_guess, entry.column.strip("_ ").lower() == piece and not entry.table, bool(entry.by)
 
     best = max(map(standing, entries))
     witnesses = [entry for entry in entries if standing(entry) == best][-WITNESSES:]
