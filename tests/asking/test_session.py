@@ -183,7 +183,7 @@ _TEXT = st.lists(
     st.lists(_TEXT, min_size=1, max_size=6), st.lists(st.tuples(_TEXT, st.sampled_from(["ana", "model:m"])), max_size=3)
 )
 def test_any_names_and_answers_can_be_asked_and_taken_back(names, answers):
-    session = Session([Table.from_rows("t", ["price", *names])], EngineOptions())
+    session = Session([Table.from_rows("t", [f"{name}x" for name in names])], EngineOptions())
     before, changes = session.tables()[0].columns, []
     for label, by in answers:
         prompts_for(Prompter(session))
