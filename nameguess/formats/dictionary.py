@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
-from nameguess.formats.headings import ADVICE, ROLES, Layout, find_layout, is_own
+from nameguess.formats.headings import ADVICE, ROLES, Layout, find_layout, is_own, kind_of
 from nameguess.formats.readers.cells import Row, cell_at, filled, has_text
 from nameguess.formats.readers.text import UnreadableError, note
 
@@ -85,8 +86,8 @@ def _records(rows: Sequence[Row], layout: Layout, table: str) -> Iterator[Record
     named = [name for row in rows[start:] if (name := cell_at(row, roles["table"]))] if "table" in roles else []
     runs_on = not ours and len(named) == len({*named})
     for number, cells in enumerate(rows, 1):
-        if is_about_columns and filled(cells) < 3 and (title := _TITLE.match(" ".join(cells).strip())):
-            table = title[1]
+        if is_about_columns and (title := _table_in(cells, is_above_headings=number < start)):
+            table = title
         elif number > start and has_text(cells) and cells != headings:
             if has_text(cells[len(headings) :]):
                 raise UnreadableError(
@@ -101,6 +102,15 @@ def _records(rows: Sequence[Row], layout: Layout, table: str) -> Iterator[Record
             elif row["description"].casefold() == row["label"].casefold():
                 row["description"] = ""
             yield number, row
+
+
+def _table_in(cells: Row, is_above_headings: bool) -> str:
+    """The name in `Table: orders`. Above the headings, two cells may do without the colon."""
+    texts = [*filter(None, map(str.strip, cells))]
+    if is_above_headings:
+        texts = next(([f"Table: {b}"] for a, b in pairwise(texts) if kind_of(a) == "table" and b.isascii()), texts[:2])
+    title = _TITLE.match(" ".join(texts)) if len(texts) < 3 else None
+    return title[1] if title else ""
 
 
 def _promote_terms(rows: Sequence[dict[str, str]]) -> None:

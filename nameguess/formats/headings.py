@@ -57,7 +57,7 @@ def parse_fields(given: Fields) -> dict[str, str]:
 def find_layout(rows: Sequence[Row], fields: Mapping[str, str]) -> Layout | None:
     """By the user's `fields`, by the headings, or else by one field abbreviating another."""
     full = [n for n, row in enumerate(rows[:HEAD_ROWS]) if filled(row) > 1]
-    for n in sorted(full, key=lambda n: (not is_own(rows[n]), -sum(map(bool, map(kind_of, rows[n]))))):
+    for n in sorted(full, key=lambda n: (not is_own(rows[n]), -_known_headings(rows[n]))):
         given = _given(rows[n], fields)
         if given is not None and (layout := _by_headings(rows, n, given)):
             return layout
@@ -74,6 +74,11 @@ def is_own(headings: Row) -> bool:
 def kind_of(heading: str) -> str:
     letters = re.sub(r"[(（].*[)）]|[\W_]", "", heading[:80].casefold())
     return next((kind for kind, pattern in _KINDS.items() if re.fullmatch(pattern, letters)), "")
+
+
+def _known_headings(row: Row) -> float:
+    """A table's heading counts for less, as it also stands in titles."""
+    return sum(0.5 if kind == "table" else 1 for kind in map(kind_of, row[:100]) if kind)
 
 
 def _given(headings: Row, fields: Mapping[str, str]) -> Roles | None:

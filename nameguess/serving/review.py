@@ -1,5 +1,6 @@
 """A review under way: what the page shows of a session, and what it asks of it."""
 
+import multiprocessing
 import os
 import threading
 from collections import Counter
@@ -99,7 +100,7 @@ class Review:
         """Let the engine learn from the answers, so that the labels are those that `apply` will write."""
         with self._lock:
             self._session.sync()
-            if self._idle.is_set() and self._learned != self._session.entries:
+            if self._idle.is_set() and not self._problem and self._learned != self._session.entries:
                 self._learned = [*self._session.entries]
                 self._in_background(self._session.relearn)
             return self.progress()
@@ -116,6 +117,15 @@ class Review:
 
             return "".join(merge_descriptions(tables, Path(os.devnull)).files.values()).encode()
         return render(tables, format, dialect or None, questions=as_rows(self._session.questions(SHEET_QUESTIONS)))
+
+    def close(self) -> None:
+        """Give up the work in the background, whose worker processes would hold up the program's end."""
+        workers = [] if self._idle.is_set() else multiprocessing.active_children()
+        for worker in workers:
+            worker.terminate()
+        self._idle.wait(5 if workers else 0)
+        self._problem = "the review has ended"
+        self._idle.set()
 
     def _change(self, make: Callable[..., Change], *arguments: Any) -> Change:
         """A change to a few columns keeps the search up to date, which a large schema takes a second to start anew."""
@@ -151,12 +161,11 @@ class Review:
         def run() -> None:
             try:
                 work()
-            except Exception as error:  # the page must not wait for ever
-                self._problem = f"labelling stopped: {first_line(error)}"
+            except BaseException as error:  # Ctrl+C in a worker too: the page must not wait for ever
+                self._problem = f"labelling stopped ({first_line(error)}): your answers are saved, so start again"
             self._runs += 1
             self._idle.set()
 
-        self._problem = ""
         self._idle.clear()
         threading.Thread(target=run, daemon=True).start()
 

@@ -2,9 +2,10 @@
 
 import json
 import secrets
+import signal
 import socket
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +49,8 @@ class Server:
         """Until it is interrupted. `about` is what the page says of the source and of the next step."""
         app = application(review, about, self._token)
         config = uvicorn.Config(app, log_level="critical", ws="none", lifespan="off", timeout_graceful_shutdown=1)
-        with suppress(KeyboardInterrupt):
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt), closing(review):
             uvicorn.Server(config).run([self._socket])
 
 

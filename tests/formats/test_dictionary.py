@@ -35,6 +35,14 @@ def test_a_list_without_headings_keeps_its_first_row():
     assert read("2,To\nACCT,Account\nBAL,Balance\nCUST,Customer\n") == [Entry("2", "To"), *TERMS]
 
 
+def test_a_title_row_beats_the_sheets_title():
+    sheets = {
+        title: [["表名", table, "中文名", title], ["字段名", "中文名", "类型", "长度"], ["bh", label, "C", "8"]]
+        for title, table, label in [("客户表", "khb", "客户编号"), ("合同表", "htb", "合同编号")]
+    }
+    assert entries_in(sheets) == [Entry("bh", "客户编号", "khb"), Entry("bh", "合同编号", "htb")]
+
+
 def test_content_tells_two_names_apart():
     text = "序号,字段名称,字段代码,类型,备注\n1,客户名称,khmc,C,不可为空\n2,性别,xb,C,1男 2女\n"
     assert read(text) == [Entry("khmc", "客户名称"), Entry("xb", "性别")]

@@ -13,6 +13,7 @@ from click.testing import CliRunner
 from nameguess.catalog.reviewing import answers_file, review_command
 from nameguess.catalog.settings import CatalogSettings, Source
 from nameguess.cli import main
+from nameguess.errors import NameguessError
 from nameguess.expansion.asking import session
 from nameguess.expansion.engine import EngineOptions
 from nameguess.formats.glossary import read_glossary
@@ -114,3 +115,16 @@ def test_the_rest_of_a_far_reaching_answer_follows_by_itself(tmp_path, monkeypat
     while under_way.progress()["revision"] == effect["progress"]["revision"] and time.monotonic() < deadline:
         time.sleep(0.05)
     assert under_way.progress()["sure"] == 3
+
+
+def test_a_schema_whose_labelling_failed_is_not_downloaded_in_part(tmp_path, monkeypatch):
+    open_session = review.open_session
+    monkeypatch.setattr(review, "FIRST_COLUMNS", 1)
+    monkeypatch.setattr(
+        review, "open_session", lambda tables, *rest: open_session(tables, *rest) if len(tables) == 1 else 1 / 0
+    )
+    tables = [Table.from_rows(name, ["order_zk"]) for name in ("orders", "refunds")]
+    under_way = review.Review(tables, EngineOptions(answers=str(tmp_path / "answers.csv")), [])
+    under_way.answer("zk", "Zone Key")
+    with pytest.raises(NameguessError, match="labelling stopped"):
+        under_way.download("jsonl")
