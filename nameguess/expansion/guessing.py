@@ -19,7 +19,9 @@ from nameguess.schema.table import Column, Table
 
 
 def examples_of(glossary: Iterable[Entry]) -> list[tuple[str, str]]:
-    return [(entry.column, entry.label) for entry in glossary if entry.label and not (entry.rejected or entry.is_guess)]
+    """People's labels. What two letters mean in one table would bind them in all, so that does not teach."""
+    given = (entry for entry in glossary if entry.label and not (entry.rejected or entry.is_guess))
+    return [(e.column, e.label) for e in given if not (e.table and len(e.column) <= 2 and e.label.isascii())]
 
 
 def guess_tables(

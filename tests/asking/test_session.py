@@ -157,6 +157,15 @@ def test_a_short_form_holds_to_the_word_and_makes_usual_names_sure():
     assert (found.label, found.confidence >= 0.9) == ("Account Sufficient Funds Code", True)
 
 
+def test_two_letters_in_one_table_do_not_bind_the_others():
+    tables = [Table.from_rows("addresses", ["st"]), Table.from_rows("orders", ["st_date"])]
+    session = Session(tables, EngineOptions())
+    session.answer("st", "Street", table="addresses")
+    for _ in range(2):
+        assert [e.label for e in labels(session).values()] == ["Street", "Start Date"]
+        session.relearn()
+
+
 def test_an_entry_for_no_table_is_named(run, folder, caplog):
     (folder / "terms.csv").write_text("column,label,table\nprice,Net Price,orders.\nreason,Cause,hr.returns\n")
     run("expand warehouse.sql --glossary terms.csv")
