@@ -107,7 +107,7 @@ def tokens(path: Path) -> None:
         patch.dict(os.environ, XDG_CACHE_HOME=cache),
         patch.object(Chat, "ask", answer),
     ):
-        Interview(session, EngineOptions("openai", url="http://127.0.0.1:9")).run()
+        Interview(session, EngineOptions("openai", url="http://127.0.0.1:9")).run()  # no request leaves the stand-in
     bare = "\n".join(label for _, label in every)
     alike = [
         json.dumps({"lines": [f"{n} {label}" for n, (_, label) in enumerate(every[i : i + 80], 1)]})

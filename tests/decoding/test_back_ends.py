@@ -229,7 +229,7 @@ def test_vllm_problems_name_their_fix(tiny_model, orders):
 @pytest.mark.parametrize("engine", ["vllm", "few-shot"])
 @pytest.mark.parametrize(("local", "send_values"), [(True, False), (False, False), (False, True)])
 def test_values_go_to_another_machine_only_when_allowed(engine, local, send_values, tiny_model, monkeypatch):
-    monkeypatch.setattr("nameguess.models.server._is_loopback", lambda host: local)  # loopback plays the other machine
+    monkeypatch.setattr("nameguess.models.server.is_local", lambda url: local)  # loopback plays the other machine
     with vllm_protocol(tiny_model) if engine == "vllm" else scripted(reply("Name")) as server:
         decoder = open_decoder(engine, None, "greedy", server.url, send_values)
         list(decoder.guess([Table.from_rows("t", ["nm"], [["Wombat"]])]))
