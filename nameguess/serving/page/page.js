@@ -302,7 +302,7 @@ async function loadColumns(keep, extra = 0) {
   fill($("found"), `${counted(found.found, "column")} in ${counted(table < 0 ? found.tables_found : 1, "table")}`);
   const hidden = found.tables_found - found.tables.length;
   fill($("tables"), new Option("All tables", -1),
-    found.tables.map((t) => new Option(`${t.name || "Columns"} ${t.doubtful ? `(${t.doubtful}?)` : "✓"}`, t.number)),
+    found.tables.map((t) => new Option(`${t.name || "Columns"} ${t.doubtful ? `· ${t.doubtful} doubtful` : "✓"}`, t.number)),
     hidden && Object.assign(new Option(`Search for the other ${number(hidden)}`), { disabled: true }));
   $("tables").value = table;
   $("more").hidden = rows.length >= found.found;
