@@ -2,8 +2,8 @@
 
 from flows import form
 from flows.settings import load_dictionary
-from nameguess.dictionary.searching import observing
 from nameguess.store.database import Row
+from nameguess.store.searches import observing
 from nameguess.training.abbreviation.stages import Stages, across_folds
 from tasks.dictionary import export, report
 from tasks.runs import platform_flow, recorded

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from nameguess.abbreviation.abbreviator import Abbreviation as Abbreviation
-    from nameguess.dictionary.abbreviate import abbreviate as abbreviate
     from nameguess.errors import NameguessError as NameguessError
     from nameguess.evaluation.evaluate import evaluate as evaluate
     from nameguess.expansion.apply import apply as apply
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
     from nameguess.schema.expansion import Expansion as Expansion
     from nameguess.schema.table import Column as Column
     from nameguess.schema.table import Table as Table
+    from nameguess.store.abbreviate import abbreviate as abbreviate
 
 # Imported on first use, so that `import nameguess` and `nameguess --help` stay instant.
 _HOMES = {
@@ -27,7 +27,7 @@ _HOMES = {
     "NameguessError": "errors",
     "Question": "expansion.asking.questions",
     "Table": "schema.table",
-    "abbreviate": "dictionary.abbreviate",
+    "abbreviate": "store.abbreviate",
     "apply": "expansion.apply",
     "evaluate": "evaluation.evaluate",
     "expand": "expansion.expand",

@@ -3,3 +3,8 @@
 from nameguess.files import ASSETS
 
 SHIPPED = ASSETS / "abbreviation"
+SEARCH_RATE = 1.0
+"""Requests a second."""
+TRUSTED = 0.8
+"""The least confidence for an entry of a synonyms file or a glossary."""
+FORMATS = ("table", "jsonl", "csv", "synonyms", "glossary")

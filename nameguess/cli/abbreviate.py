@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from nameguess.dictionary import FORMATS, SEARCH_RATE, TRUSTED
+from nameguess.abbreviation import FORMATS, SEARCH_RATE, TRUSTED
 
 _PATH = click.Path(path_type=Path, readable=False)
 
@@ -54,10 +54,10 @@ def command(
       nameguess abbreviate 北京大学 阿拉伯国家联盟
       nameguess abbreviate --file names.txt --corpus news/ --format jsonl
     """
-    from nameguess.dictionary.abbreviate import abbreviate
-    from nameguess.dictionary.exports import export
-    from nameguess.dictionary.lists import read_full_forms
+    from nameguess.abbreviation.exports import export
+    from nameguess.abbreviation.lists import read_full_forms
     from nameguess.formats.writers.output import Output
+    from nameguess.store.abbreviate import abbreviate
 
     if not full_forms and not file:
         if sys.stdin.isatty():

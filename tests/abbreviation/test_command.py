@@ -5,8 +5,8 @@ import pytest
 from click.testing import CliRunner
 
 from nameguess import Abbreviation
+from nameguess.abbreviation.exports import export
 from nameguess.cli import main
-from nameguess.dictionary.exports import export
 
 
 def run(*arguments, input=None):

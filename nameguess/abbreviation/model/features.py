@@ -1,11 +1,11 @@
-"""What the ranker is told about a whole candidate: measures, and hashed traits that each get a weight."""
+"""The features of a whole candidate: dense `measures`, and sparse hashed `traits` that each get a weight."""
 
 import numpy as np
 
 from nameguess.abbreviation.model.candidates import Candidates
 from nameguess.abbreviation.model.hashing import Array, feature_rows, shifted, text_keys
 from nameguess.abbreviation.model.phrases import Phrases
-from nameguess.abbreviation.model.words import Cut, pair_keys
+from nameguess.abbreviation.model.words import Segmentation, pair_keys
 
 
 class Features:
@@ -15,7 +15,7 @@ class Features:
         self._size = self._kept.sum(1)
         self._row = self._words.rows(text_keys(self._short))
         self._spans = self._words.span_rows(self._short, 3)
-        self._own_cut = self._words.cut(self._short, self._spans)
+        self._own_words = self._words.segment(self._short, self._spans)
         self._sources = np.argsort(~self._kept, axis=1, kind="stable")[:, : self._short.shape[1]]
         self._mask = self._kept @ (1 << np.arange(phrases.length))
         self._runs = (self._kept & ~shifted(self._kept, -1)).sum(1)
@@ -39,7 +39,7 @@ class Features:
     def traits(self) -> tuple[Array, Array, Array]:
         """For each trait: the candidate that it belongs to, its template, and its row of weights."""
         fine, coarse = self._piece_traits(self._phrases.fine, 200), self._piece_traits(self._phrases.coarse, 300)
-        groups = [self._whole_traits(), self._joint_traits(), fine, coarse]
+        groups = [self._whole_traits(), self._bigram_traits(), fine, coarse]
         owners = [np.repeat(owner, rows.shape[1]) for owner, rows in groups]
         firsts = np.cumsum([0, *(rows.shape[1] for _, rows in groups)])
         templates = [np.tile(np.arange(*firsts[n : n + 2]), len(rows)) for n, (_, rows) in enumerate(groups)]
@@ -68,15 +68,15 @@ class Features:
         ]
         return np.arange(len(of)), feature_rows(whole)
 
-    def _joint_traits(self) -> tuple[Array, Array]:
-        """Of each two neighbours in the candidate."""
+    def _bigram_traits(self) -> tuple[Array, Array]:
+        """Features of each two adjacent characters of the candidate."""
         words, of, short, fine, size = self._words, self._of, self._short, self._phrases.fine, self._size
         owner, at = np.nonzero(shifted(short, 1))
         left, right = short[owner, at], short[owner, at + 1]
         here, there = (of[owner], self._sources[owner, at]), (of[owner], self._sources[owner, at + 1])
         apart, closing = np.minimum(fine.number[there] - fine.number[here], 3), at + 2 == size[owner]
         tags = words.tag[self._spans[..., 0]]
-        joints = [
+        bigrams = [
             (left, right),
             (left, right, at == 0, closing),
             (left, fine.place[there], apart),
@@ -86,13 +86,13 @@ class Features:
             (tags[owner, at], right),
             (left, tags[owner, at + 1]),
         ]
-        return owner, feature_rows(joints, 100)
+        return owner, feature_rows(bigrams, 100)
 
-    def _piece_traits(self, cut: Cut, first_template: int) -> tuple[Array, Array]:
-        """Of the piece that the candidate keeps of each word."""
-        owner, at = np.nonzero(cut.offset[self._of] == 0)
+    def _piece_traits(self, segments: Segmentation, first_template: int) -> tuple[Array, Array]:
+        """Features of the characters that the candidate keeps of each word."""
+        owner, at = np.nonzero(segments.offset[self._of] == 0)
         word = self._of[owner], at
-        row, span, final = cut.row[word], cut.size[word], cut.remaining[word] == 0
+        row, span, final = segments.row[word], segments.size[word], segments.remaining[word] == 0
         piece = self._mask[owner] >> at & (1 << span) - 1
         earlier, later = shifted(span * 256 + piece, -1) * (at > 0), shifted(span * 256 + piece, 1) * ~final
         pieces = [
@@ -122,8 +122,8 @@ class Features:
             *(words.starts[row], words.ends[row], commonness, rivals[of], np.bincount(of, commonness > 0)[of]),
             *(bits, *shared, shared[0] / (bits + 0.5), (shared[1] > 0) & (shared[2] > 0), np.bitwise_count(parts)),
             np.isin(pair_keys(phrases.characters[of], self._short), words.pairs),
-            self._own_cut.score / self._size,
-            ((self._own_cut.size == 1) & (self._short > 0)).sum(1),
+            self._own_words.score / self._size,
+            ((self._own_words.size == 1) & (self._short > 0)).sum(1),
         ]
 
     def _neighbours(self) -> list[Array]:
@@ -160,9 +160,14 @@ class Features:
             np.triu(self._short[:, :, None] == np.where(self._short, self._short, -1)[:, None], 1).any((1, 2)),
         ]
 
-    def _coverage(self, cut: Cut) -> list[Array]:
+    def _coverage(self, segments: Segmentation) -> list[Array]:
         """How the kept characters are spread over the phrase's words."""
-        offset, size, number, kept = cut.offset[self._of], cut.size[self._of], cut.number[self._of], self._kept
+        offset, size, number, kept = (
+            segments.offset[self._of],
+            segments.size[self._of],
+            segments.number[self._of],
+            self._kept,
+        )
         taken = np.bitwise_count(self._mask[:, None] >> np.arange(kept.shape[1]) - offset & (1 << size) - 1)
         word, long = offset == 0, (offset == 0) & (size > 1)
         return [

@@ -22,25 +22,25 @@ class Inputs(NamedTuple):
     """The first axis of each is the phrase. Positions include a blank one at either end."""
 
     vectors: Tensor
-    """[position]: the character's embedding."""
+    """[position, dimension]: the character's embedding."""
     places: Tensor
-    """[position]: where it stands, and in what kind of word."""
-    surroundings: Tensor
+    """[position, feature]: where it stands, and in what kind of word."""
+    pooling: Tensor
     """[4, position, position]: what to average for the left and right neighbours, the word and the phrase."""
-    joints: Tensor
+    bigrams: Tensor
     """[rank, position * position]: the characters that the candidate makes neighbours."""
     dropped: Tensor
     """[rank, position]"""
     measures: Tensor
-    """[rank]"""
+    """[rank, feature]: the dense features."""
     present: Tensor
-    """[rank]"""
+    """[rank]: 1 for a candidate, and 0 for padding."""
 
 
 class Outputs(NamedTuple):
     scores: Tensor
-    reading: Tensor
-    """Scores from the characters alone. Training on them too keeps that part from idling."""
+    auxiliary: Tensor
+    """[phrase, rank]: scores from the characters alone, for an auxiliary loss that keeps their encoder learning."""
     found: Tensor
     """The log-odds that the phrase has an abbreviation, and that it is among the candidates."""
 
@@ -55,12 +55,12 @@ def inputs(phrases: Phrases, candidates: Candidates, measures: Array) -> Inputs:
     around = np.eye(size, k=-1), np.eye(size, k=1), word / word.sum(2, keepdims=True), np.array(1 / size)
     kept = np.pad(candidates.kept, [(0, 0), (1, 1)], constant_values=True)
     order = np.where(kept, kept.cumsum(1, dtype=np.int8), -2)
-    joints = (order[:, :, None] + 1 == order[:, None]).reshape(len(kept), -1)
+    bigrams = (order[:, :, None] + 1 == order[:, None]).reshape(len(kept), -1)
     return Inputs(
         vectors=framed(phrases.words.vectors[phrases.characters]) / 3,
         places=framed(_places(phrases)),
-        surroundings=np.stack(np.broadcast_arrays(*around), 1, dtype=np.float32),
-        joints=candidates.table(joints).astype(np.float32),
+        pooling=np.stack(np.broadcast_arrays(*around), 1, dtype=np.float32),
+        bigrams=candidates.table(bigrams).astype(np.float32),
         dropped=candidates.table(~kept).astype(np.float32),
         measures=candidates.table(measures.astype(np.float32)),
         present=candidates.table(np.ones(len(kept), np.float32)),
@@ -75,12 +75,12 @@ def forward(
         return flat.reshape(*values.shape[:-1], -1)
 
     letters = drop((dense("vectors", drop(given.vectors, 1)) + dense("places", given.places)).clip(0), 0.2)
-    context = sum(dense(f"around{side}", given.surroundings[:, side] @ letters) for side in range(4))
+    context = sum(dense(f"around{side}", given.pooling[:, side] @ letters) for side in range(4))
     letters = drop(letters + (dense("itself", letters) + context).clip(0), 1)
 
     pairs = (dense("left", letters)[:, :, None] + dense("right", letters)[:, None]).clip(0)
-    joints = given.joints @ pairs.reshape(len(pairs), -1, pairs.shape[-1])
-    choice = joints - given.dropped @ dense("dropped", letters)
+    bigrams = given.bigrams @ pairs.reshape(len(pairs), -1, pairs.shape[-1])
+    choice = bigrams - given.dropped @ dense("dropped", letters)
 
     measured = dense("measures", (given.measures - weights["mean"]) / weights["spread"])
     hidden = drop((measured + 0.3 * dense("choice", choice)).clip(0), 0.2)
@@ -88,7 +88,7 @@ def forward(
     overview = dense("first", hidden[:, 0]) + dense("phrase", letters.mean(1))
     return Outputs(
         scores=dense("score", hidden)[..., 0] + absent,
-        reading=dense("reading", choice)[..., 0] + absent,
+        auxiliary=dense("reading", choice)[..., 0] + absent,
         found=dense("found", overview.clip(0))[:, 0],
     )
 

@@ -27,7 +27,7 @@ class Phrases:
         self.length = self.characters.shape[1]
         self.spans = words.span_rows(self.characters)
         self.fine, self.coarse = (
-            words.cut(self.characters, self.spans[..., : max(min(longest, self.length - 1), 1)])
+            words.segment(self.characters, self.spans[..., : max(min(longest, self.length - 1), 1)])
             for longest in (3, LONGEST_WORD)
         )
 

@@ -1,4 +1,4 @@
-"""What general dictionaries say about a string, and the cutting of phrases into words."""
+"""What general dictionaries say about a string, and word segmentation."""
 
 from dataclasses import dataclass
 
@@ -26,7 +26,7 @@ class Words:
     news: Array
     """Twice the logarithm of its count in jieba's dictionary."""
     web: Array
-    """The like from wordfreq."""
+    """Twice the logarithm of its count in wordfreq."""
     tag: Array
     """Its part of speech."""
     entry: Array
@@ -63,8 +63,8 @@ class Words:
             keys.append(state * (last > 0))
         return self.rows(np.stack(keys, -1))
 
-    def cut(self, characters: Array, spans: Array) -> "Cut":
-        """The likeliest words among `spans`."""
+    def segment(self, characters: Array, spans: Array) -> "Segmentation":
+        """The likeliest segmentation under a unigram model. `spans` is what `span_rows` gives."""
         count, length, longest = spans.shape
         commonness = self.commonness(spans)
         scores = np.where(commonness > 0, commonness - _WORD_COST, -np.inf)
@@ -78,18 +78,18 @@ class Words:
             last = starts[:, position - 1]
             starts[:, position] = np.where(last + sizes[texts, last] > position, last, position)
         size = np.take_along_axis(sizes, starts, 1)
-        return Cut(np.arange(length) - starts, size, spans[texts[:, None], starts, size - 1], best[:, 0])
+        return Segmentation(np.arange(length) - starts, size, spans[texts[:, None], starts, size - 1], best[:, 0])
 
 
 @dataclass(frozen=True)
-class Cut:
-    """For each character of each text: the word that it is in."""
+class Segmentation:
+    """[text, position]: the word that each character is in, as its offset in it, its size and its row of `Words`."""
 
     offset: Array
     size: Array
     row: Array
     score: Array
-    """For each text, how likely its words are."""
+    """[text]: twice the log-probability of its words."""
 
     @property
     def place(self) -> Array:

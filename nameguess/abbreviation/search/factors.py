@@ -15,7 +15,7 @@ FACTORS = 11
 _NOTHING = Results(0, [], [])
 
 
-class Sighting(NamedTuple):
+class Cooccurrence(NamedTuple):
     counts: tuple[int, ...]
     """Factors 1 to 9."""
     together: list[str]
@@ -23,10 +23,12 @@ class Sighting(NamedTuple):
 
 
 class Observer:
+    """Computes the factors from a search engine's results."""
+
     def __init__(self, search: Search, memory: int | None = 256) -> None:
-        """It remembers so many pairs, or all."""
+        """`memory` is how many pairs it caches; None is all."""
         self._search = lru_cache(64)(search)
-        self.sighting = lru_cache(memory)(self._sighting)
+        self.cooccurrence = lru_cache(memory)(self._cooccurrence)
 
     def knows(self, full: str) -> bool:
         """Every factor needs the full form on some page, so one that is on none costs no more searches."""
@@ -38,19 +40,19 @@ class Observer:
     def factors(self, full: str, shorts: Sequence[str], patterns: Sequence[str]) -> Array:
         """[candidate, factor]"""
         rows = []
-        for counts, together in (self.sighting(full, short) for short in shorts):
+        for counts, together in (self.cooccurrence(full, short) for short in shorts):
             matched = [is_forward(pattern) for text in together for pattern in patterns if pattern in text]
             rows.append([*counts, matched.count(True), matched.count(False)])
         return np.array(rows, float)
 
-    def _sighting(self, full: str, short: str) -> Sighting:
+    def _cooccurrence(self, full: str, short: str) -> Cooccurrence:
         def having(texts: list[str], letter: str) -> int:
             return sum(letter in marked(text, full, short) for text in texts)
 
         of_full = self._search((full,))
         of_both = self._search((full, short)) if of_full.hits else _NOTHING
         if not of_both.hits:
-            return Sighting((0,) * 9, [])
+            return Cooccurrence((0,) * 9, [])
         of_short = self._search((short,))
         title_x, title_y, text_x, text_y = (
             having(texts, letter) for texts in (of_short.titles, of_short.snippets) for letter in "XY"
@@ -68,4 +70,4 @@ class Observer:
             of_both.hits,
             len(together),
         )
-        return Sighting(counts, together)
+        return Cooccurrence(counts, together)

@@ -14,7 +14,7 @@ _LONGEST_WAIT = 120.0
 _COMMON_WORD = "中国"
 
 
-class _Passing(Exception):
+class _TransientError(Exception):
     """A failure that may be gone at the next attempt."""
 
     def __init__(self, cause: str, wait: float = 0.0) -> None:
@@ -50,7 +50,7 @@ class Searxng:
         for attempt in range(1, _ATTEMPTS + 1):
             try:
                 return self._answer(query, number)
-            except _Passing as failure:
+            except _TransientError as failure:
                 cause = failure
                 self._due = time.monotonic() + max(self._pause * 2**attempt, min(failure.wait, _LONGEST_WAIT))
         raise NameguessError(f"the search at {self.url} failed {_ATTEMPTS} times ({cause}): run again to go on")
@@ -62,7 +62,7 @@ class Searxng:
         if not reply.pages and reply.silent and not self._working - reply.silent:
             self._working |= _read(self._request(_COMMON_WORD, 1)).answered
             if not self._working - reply.silent:
-                raise _Passing("its search engines did not answer")
+                raise _TransientError("its search engines did not answer")
         return reply.hits, reply.pages
 
     def _request(self, query: str, number: int) -> Any:
@@ -72,17 +72,17 @@ class Searxng:
         try:
             response = self._pool.request("GET", self.url, fields=fields)
         except urllib3.exceptions.HTTPError as error:
-            raise _Passing("no answer from the server") from error
+            raise _TransientError("no answer from the server") from error
         if response.status == 429 or response.status >= 500:
             wait = response.headers.get("Retry-After", "")
-            raise _Passing(f"HTTP {response.status}", float(wait) if wait.isdecimal() else 0.0)
+            raise _TransientError(f"HTTP {response.status}", float(wait) if wait.isdecimal() else 0.0)
         if response.status != 200:
             fix = "add json to search.formats in its settings.yml" if response.status == 403 else "check the address"
             raise NameguessError(f"the search at {self.url} answered HTTP {response.status}: {fix}")
         try:
             return response.json()
         except ValueError as error:
-            raise _Passing("its reply is not JSON") from error
+            raise _TransientError("its reply is not JSON") from error
 
 
 def search_address(url: str) -> str:
@@ -106,4 +106,4 @@ def _read(reply: Any) -> _Reply:
             {engine for engine, _ in reply.get("unresponsive_engines") or ()},
         )
     except (TypeError, LookupError, AttributeError, ValueError) as error:
-        raise _Passing("its reply is not SearXNG's") from error
+        raise _TransientError("its reply is not SearXNG's") from error

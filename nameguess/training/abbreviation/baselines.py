@@ -47,10 +47,10 @@ def baselines(
     if observer:
         yield PRODUCT, [case.by(case.rows[:, 0] * (case.rows[:, 1:] + 1).prod(1)) for case in cases]
         folds = (split([pair for pair in known if pair.short], _FOLDS, fold) for fold in range(_FOLDS))
-        lessons = [case for fold in folds for case in _cases(*fold, observer, patterns) if case.has_evidence]
-        yield SVM, _by_svm(lessons, cases, range(1, FACTORS + 1))
+        training = [case for fold in folds for case in _cases(*fold, observer, patterns) if case.has_evidence]
+        yield SVM, _by_svm(training, cases, range(1, FACTORS + 1))
         for name, group in FACTOR_GROUPS.items() if by_factor else ():
-            yield name, _by_svm(lessons, cases, group)
+            yield name, _by_svm(training, cases, group)
 
 
 def _cases(known: list[Pair], tests: list[Pair], observer: Observer | None, patterns: Sequence[str]) -> list[Case]:
@@ -65,7 +65,7 @@ def _cases(known: list[Pair], tests: list[Pair], observer: Observer | None, patt
     return [cases[place] for place in range(len(tests))]
 
 
-def _by_svm(lessons: Sequence[Case], cases: Sequence[Case], factors: Sequence[int]) -> list[list[str]]:
+def _by_svm(training: Sequence[Case], cases: Sequence[Case], factors: Sequence[int]) -> list[list[str]]:
     """The paper's Platt probability rises with the decision value, so it ranks the same.
 
     A phrase with no evidence keeps the CRF's order.
@@ -74,9 +74,9 @@ def _by_svm(lessons: Sequence[Case], cases: Sequence[Case], factors: Sequence[in
     def features(case: Case) -> Array:
         return np.column_stack([case.rows[:, 0], np.log1p(case.rows[:, list(factors)])])
 
-    right = [short == case.pair.short for case in lessons for short in case.shorts]
+    right = [short == case.pair.short for case in training for short in case.shorts]
     if len(set(right)) < 2:
         return [case.shorts for case in cases]
     svm = make_pipeline(MinMaxScaler(), SVC(kernel="rbf", class_weight="balanced", gamma="auto"))
-    svm.fit(np.vstack(list(map(features, lessons))), right)
+    svm.fit(np.vstack(list(map(features, training))), right)
     return [case.by(svm.decision_function(features(case))) if case.has_evidence else case.shorts for case in cases]

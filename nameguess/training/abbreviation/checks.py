@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from nameguess.dictionary.lists import read_full_forms
+from nameguess.abbreviation.lists import read_full_forms
 from nameguess.errors import NameguessError
 from nameguess.training.abbreviation.pairs import FEWEST_PAIRS, Pair, read_pairs, split, usable
 from nameguess.training.abbreviation.settings import DictionarySettings

@@ -13,13 +13,13 @@ from nameguess.training.abbreviation.listwise import fit_listwise
 from nameguess.training.abbreviation.pairs import Pair
 
 _L2 = 2.0
-_ONLY_FOR = Bounds(0, np.inf)
-"""A sighting never counts against a candidate, whatever the accidents of a small corpus."""
+_NON_NEGATIVE = Bounds(0, np.inf)
+"""A co-occurrence never counts against a candidate, whatever the accidents of a small corpus."""
 
 
 def fit_evidence(ranked: Sequence[tuple[Pair, Ranking]], observer: Observer) -> Evidence:
     seen = [(pair, ranking) for pair, ranking in dict(ranked).items() if observer.knows(pair.full)]
-    mined = mine_patterns(observer.sighting(*pair).together for pair, _ in seen)
+    mined = mine_patterns(observer.cooccurrence(*pair).together for pair, _ in seen)
     patterns = list(dict.fromkeys([*mined, *PUBLISHED]))
 
     agreed = [stated[pair.short] / stated.total() for pair, _ in seen if (stated := observer.stated(pair.full))]
@@ -33,4 +33,4 @@ def fit_evidence(ranked: Sequence[tuple[Pair, Ranking]], observer: Observer) -> 
         right = np.arange(len(rows)) == pair.rank_in(ranking.shorts) % len(rows)
         lists.append((rows, np.full(len(rows), number), right, prior))
     rows, numbers, right, prior = (np.concatenate(parts) for parts in zip(*lists, strict=True))
-    return Evidence(patterns, fit_listwise(rows, numbers, right, _L2, prior, _ONLY_FOR).tolist(), trust)
+    return Evidence(patterns, fit_listwise(rows, numbers, right, _L2, prior, _NON_NEGATIVE).tolist(), trust)

@@ -1,4 +1,7 @@
-"""Linear weights that pick the right row of each list."""
+"""A conditional logit, fitted by L-BFGS.
+
+`training.weights.listwise` standardises a dense matrix. This takes a sparse one, fixed offsets and bounds on weights.
+"""
 
 from typing import Any
 
@@ -11,7 +14,7 @@ from nameguess.abbreviation.model.hashing import Array
 def fit_listwise(
     rows: Any, lists: Array, right: Array, l2: float, offsets: Array | float = 0.0, bounds: Bounds | None = None
 ) -> Array:
-    """`lists` numbers the list of each row, in order. One row of each list is `right`. `rows` may be sparse."""
+    """[feature]: weights for `rows` [row, feature]. `lists` [row] numbers their lists, each with one `right` row."""
     _, starts, owners = np.unique(lists, return_index=True, return_inverse=True)
 
     def loss(weights: Array) -> tuple[float, Array]:

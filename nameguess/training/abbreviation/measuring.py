@@ -56,8 +56,10 @@ def measure(
         })  # fmt: skip
     if observer:
         groups = {
-            "the full form is found": [place for place, pair in enumerate(tests) if observer.knows(pair.full)],
-            "both are in one snippet": [place for place, pair in enumerate(tests) if observer.sighting(*pair).together],
+            "the full form is found": [n for n, pair in enumerate(tests) if observer.knows(pair.full)],
+            "both are in one snippet": [
+                place for place, pair in enumerate(tests) if observer.cooccurrence(*pair).together
+            ],
         }
         tables["by evidence"] = [{"where": name} | part(places) for name, places in groups.items()]
     if observer and by_factor:

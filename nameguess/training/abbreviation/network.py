@@ -41,7 +41,7 @@ def train_network(examples: Sequence[Example], epochs: int, dropout: float, seed
     for given, answers, rows in steps:
         output, right = forward(weights, Inputs(*(part[rows] for part in given)), drop), answers[rows]
         loss = binary_cross_entropy_with_logits(output.found, (right >= 0).float(), reduction="sum")
-        for scores in (output.scores, output.reading):
+        for scores in (output.scores, output.auxiliary):
             loss = loss + cross_entropy(scores, right, ignore_index=-1, reduction="sum")
         optimiser.zero_grad()
         (loss / _BATCH).backward()

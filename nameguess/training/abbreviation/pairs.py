@@ -10,7 +10,8 @@ from nameguess.abbreviation.phrase import problem_with
 from nameguess.errors import NameguessError
 from nameguess.formats.readers.text import read_text
 
-WRITTEN = Path(__file__).parents[1] / "text" / "abbreviations" / "general.txt"
+WRITTEN = Path(__file__).parents[1] / "text" / "abbreviations"
+"""Model-written pairs, in one file for each field."""
 FEWEST_PAIRS = 20
 
 _LINE = re.compile(r"\s*([^\s:：]+)\s*[:：](.*\S)\s*")
@@ -48,6 +49,10 @@ def read_pairs(path: Path) -> list[Pair]:
     if not usable(pairs):
         raise NameguessError(f"{path}: it has no Chinese full form with an abbreviation")
     return pairs
+
+
+def written_pairs() -> list[Pair]:
+    return [pair for path in sorted(WRITTEN.glob("*.txt")) for pair in read_pairs(path)]
 
 
 def usable(pairs: list[Pair]) -> int:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from nameguess.abbreviation.abbreviator import Abbreviation
-from nameguess.dictionary.exports import export, trusted
+from nameguess.abbreviation.exports import export, trusted
 from nameguess.jobs.storage import read_json, writing
 from nameguess.jobs.workspace import Workspace
 from nameguess.store.database import Row

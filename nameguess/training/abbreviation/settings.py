@@ -5,9 +5,9 @@ from typing import Annotated, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
-from nameguess.dictionary import SEARCH_RATE, TRUSTED
-from nameguess.dictionary.searching import SearchOptions
+from nameguess.abbreviation import SEARCH_RATE, TRUSTED
 from nameguess.jobs.settings import Seed, Settings, Share
+from nameguess.store.searches import SearchOptions
 
 STAGES = ("abbreviator", "measure", "dictionary")
 
@@ -16,7 +16,7 @@ class Training(Settings):
     folds: Annotated[int, Field(ge=2)] = 4
     """The networks learn from candidates that were proposed by a CRF that had not seen their fold."""
     written: bool = True
-    """Whether to learn the model-written pairs of `written.txt` too."""
+    """Whether to learn the model-written pairs of `training/text/abbreviations` too."""
     crf_l2: PositiveFloat = 2.0
     crf_iterations: PositiveInt = 40
     traits_l2: PositiveFloat = 4.0

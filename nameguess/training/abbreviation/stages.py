@@ -8,8 +8,8 @@ from typing import Any
 
 from nameguess.abbreviation import SHIPPED
 from nameguess.abbreviation.folder import WORDS, load_abbreviator, save_abbreviator
+from nameguess.abbreviation.lists import read_full_forms
 from nameguess.abbreviation.search.factors import Observer
-from nameguess.dictionary.lists import read_full_forms
 from nameguess.jobs.fingerprints import Data
 from nameguess.jobs.storage import read_json, write_json
 from nameguess.jobs.workspace import Job, Stage, Workspace

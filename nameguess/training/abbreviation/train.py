@@ -21,7 +21,7 @@ from nameguess.jobs.settings import Progress, ignore
 from nameguess.training.abbreviation.evidence import fit_evidence
 from nameguess.training.abbreviation.listwise import fit_listwise
 from nameguess.training.abbreviation.network import train_network
-from nameguess.training.abbreviation.pairs import WRITTEN, Pair, read_pairs, split
+from nameguess.training.abbreviation.pairs import Pair, split, written_pairs
 from nameguess.training.abbreviation.settings import Training
 
 _PLAIN_SHARE = 0.03
@@ -29,7 +29,9 @@ _PLAIN_SHARE = 0.03
 
 
 @dataclass(frozen=True)
-class Lesson:
+class HeldOut:
+    """A batch of pairs, with candidates from a CRF that was trained on the other folds."""
+
     pairs: list[Pair]
     proposal: Proposal
     answers: Array
@@ -42,33 +44,33 @@ def train(pairs: list[Pair], settings: Training, observer: Observer | None, prog
     steps = settings.folds + settings.networks
     if settings.written:
         given = {pair.full for pair in pairs}
-        pairs = pairs + [pair for pair in read_pairs(WRITTEN) if pair.full not in given]
+        pairs = pairs + [pair for pair in written_pairs() if pair.full not in given]
     pairs = [*pairs, *_plain_words(pairs, settings.seed)]
 
     def tagger(known: list[Pair]) -> Crf:
         return train_crf(known, Phrases.attributes, settings.crf_l2, settings.crf_iterations)
 
-    lessons: list[Lesson] = []
+    held_out: list[HeldOut] = []
     for fold in range(settings.folds):
         known, held = split(pairs, settings.folds, fold)
-        lessons += _lessons(tagger(known), held, fold)
+        held_out += _held_out(tagger(known), held, fold)
         progress(fold + 1, steps)
-    verdicts = [
-        _trait_weights([lesson for lesson in lessons if lesson.fold != fold], settings.traits_l2)
+    fold_weights = [
+        _trait_weights([part for part in held_out if part.fold != fold], settings.traits_l2)
         for fold in range(settings.folds)
     ]
-    examples = [(lesson.proposal.inputs(verdicts[lesson.fold]), lesson.answers) for lesson in lessons]
+    examples = [(part.proposal.inputs(fold_weights[part.fold]), part.answers) for part in held_out]
     networks = []
     for number in range(settings.networks):
         networks.append(train_network(examples, settings.epochs, settings.dropout, settings.seed + number))
         progress(settings.folds + number + 1, steps)
-    model = Model(shipped_words(), tagger(pairs), _trait_weights(lessons, settings.traits_l2), networks)
+    model = Model(shipped_words(), tagger(pairs), _trait_weights(held_out, settings.traits_l2), networks)
     if not observer:
         return Abbreviator(model, load_abbreviator(SHIPPED).evidence)
     ranked = [
         (pair, ranking)
-        for lesson, (given, _) in zip(lessons, examples, strict=True)
-        for pair, ranking in zip(lesson.pairs, model.rankings(lesson.proposal, given), strict=True)
+        for part, (given, _) in zip(held_out, examples, strict=True)
+        for pair, ranking in zip(part.pairs, model.rankings(part.proposal, given), strict=True)
         if pair.short
     ]
     return Abbreviator(model, fit_evidence(ranked, observer))
@@ -91,8 +93,8 @@ def _plain_words(pairs: Sequence[Pair], seed: int) -> Iterator[Pair]:
     """
     words, taken = shipped_words(), {pair.full for pair in pairs}
     common = [word for word in top_n_list("zh", 60_000) if word not in taken and not problem_with(word)]
-    unshortened = words.tag[words.rows(text_keys(code_points(["一帆风顺", "诸葛亮", "莎士比亚"])))]
-    fixed = np.isin(words.tag[words.rows(text_keys(code_points(common)))], unshortened)
+    idiom_and_name_tags = words.tag[words.rows(text_keys(code_points(["一帆风顺", "诸葛亮", "莎士比亚"])))]
+    fixed = np.isin(words.tag[words.rows(text_keys(code_points(common)))], idiom_and_name_tags)
     for length in (2, 3, 4):
         fit = [
             word
@@ -103,19 +105,19 @@ def _plain_words(pairs: Sequence[Pair], seed: int) -> Iterator[Pair]:
         yield from (Pair(word, "") for word in Random(seed).sample(fit, count))
 
 
-def _lessons(crf: Crf, pairs: Sequence[Pair], fold: int) -> Iterator[Lesson]:
+def _held_out(crf: Crf, pairs: Sequence[Pair], fold: int) -> Iterator[HeldOut]:
     for places, phrases in batches([pair.full for pair in pairs], shipped_words()):
         proposal, batch = Proposal.by(crf, phrases), [pairs[place] for place in places]
         answers = list(map(Pair.rank_in, batch, proposal.candidates.texts(phrases)))
-        yield Lesson(batch, proposal, np.array(answers), fold)
+        yield HeldOut(batch, proposal, np.array(answers), fold)
 
 
-def _trait_weights(lessons: Sequence[Lesson], l2: float) -> Array:
+def _trait_weights(held_out: Sequence[HeldOut], l2: float) -> Array:
     """Only the traits that some right answer has get a weight, which is never 0."""
     blocks, ranks, rights = [], [], []
-    for lesson in lessons:
-        proposal, candidates = lesson.proposal, lesson.proposal.candidates
-        answers = lesson.answers[candidates.phrase]
+    for part in held_out:
+        proposal, candidates = part.proposal, part.proposal.candidates
+        answers = part.answers[candidates.phrase]
         ones = np.ones(len(proposal.traits), np.float32)
         rows = sparse.csr_array((ones, (proposal.owners, proposal.traits)), (len(answers), 1 << BITS))
         blocks.append(rows[answers >= 0])

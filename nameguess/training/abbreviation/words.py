@@ -24,7 +24,7 @@ DIMENSIONS = 112
 
 _WORD = re.compile(f"[{HAN}]{{1,{LONGEST_WORD}}}")
 _REFERENCE = re.compile(rf"abbr\. (for|of|to) [^/{HAN}]*(?:[{HAN}]+\|)?([{HAN}]+)")
-_GRAMMAR_STEMS = 40
+_STOP_STEMS = 40
 """So many of the commonest words of definitions say nothing of meaning."""
 
 
@@ -104,6 +104,6 @@ def _meanings(definitions: Mapping[str, str]) -> dict[str, int]:
         for word, text in definitions.items()
         if len(word) <= 4
     }
-    grammar = dict(Counter(stem for found in stems.values() for stem in found).most_common(_GRAMMAR_STEMS))
-    telling = {word: [stem for stem in found if stem not in grammar][:6] for word, found in stems.items()}
-    return {word: sum({1 << zlib.crc32(stem.encode()) % 64 for stem in found}) for word, found in telling.items()}
+    stop = dict(Counter(stem for found in stems.values() for stem in found).most_common(_STOP_STEMS))
+    content = {word: [stem for stem in found if stem not in stop][:6] for word, found in stems.items()}
+    return {word: sum({1 << zlib.crc32(stem.encode()) % 64 for stem in found}) for word, found in content.items()}

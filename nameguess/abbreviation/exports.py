@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 
+from nameguess.abbreviation import TRUSTED
 from nameguess.abbreviation.abbreviator import Abbreviation
 from nameguess.abbreviation.model.phrases import units
-from nameguess.dictionary import TRUSTED
 from nameguess.formats.sheet import as_text
 from nameguess.formats.writers.listing import harmless
 

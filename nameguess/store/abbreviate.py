@@ -1,16 +1,15 @@
-"""The library function behind `nameguess abbreviate`."""
+"""The library function behind `nameguess abbreviate`: an abbreviator, joined to the searches that the store keeps."""
 
 from collections.abc import Iterable
 from functools import cache
 from os import PathLike
 from pathlib import Path
 
-from nameguess.abbreviation import SHIPPED
+from nameguess.abbreviation import SEARCH_RATE, SHIPPED
 from nameguess.abbreviation.abbreviator import Abbreviation, Abbreviator
 from nameguess.abbreviation.folder import load_abbreviator
-from nameguess.dictionary import SEARCH_RATE
-from nameguess.dictionary.searching import SearchOptions, observing
 from nameguess.progress import tracked
+from nameguess.store.searches import SearchOptions, observing
 
 Place = str | PathLike[str]
 

@@ -6,17 +6,17 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from nameguess.abbreviation import SEARCH_RATE
 from nameguess.abbreviation.search import index
 from nameguess.abbreviation.search.documents import corpus_files, passages
 from nameguess.abbreviation.search.factors import Observer
+from nameguess.abbreviation.search.results import Results, Search
 from nameguess.abbreviation.search.searxng import Searxng, search_address
-from nameguess.dictionary import SEARCH_RATE
 from nameguess.errors import NameguessError
 from nameguess.formats.readers.options import ReadOptions
 from nameguess.formats.readers.text import naming_errors
 from nameguess.progress import tracked
 from nameguess.store.database import Store
-from nameguess.store.dictionaries import cached_search
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,21 @@ def observing(options: SearchOptions, memory: int = 256, progress: bool = False)
             yield Observer(search, memory)
     else:
         yield None
+
+
+def cached_search(store: Store, server: str, search: Search) -> Search:
+    """Each answer is kept as it arrives, so an interrupted run repeats no request. A failure is not kept."""
+
+    def searching(phrases: tuple[str, ...]) -> Results:
+        sql = "SELECT hits, titles, snippets FROM searches WHERE server = ? AND query = ?"
+        if rows := store.query(sql, server, query := "\n".join(phrases)):
+            return Results(**rows[0])
+        results = search(phrases)
+        with store.transaction() as connection:
+            connection.execute("INSERT OR IGNORE INTO searches VALUES (?, ?, ?, ?, ?)", [server, query, *results])
+        return results
+
+    return searching
 
 
 def _indexed(store: Store, options: SearchOptions, progress: bool) -> Path:
