@@ -65,12 +65,11 @@ def command(
     tables, entries = sources.read()
     out.check_tables(tables)
 
-    from nameguess.expansion.asking.questions import SHEET_QUESTIONS, as_rows
     from nameguess.expansion.expand import expand_tables, open_session
 
     if format == "xlsx":
         session = open_session(tables, options, entries, progress=True)
-        return tell(*out.write(session.tables(), as_rows(session.questions(SHEET_QUESTIONS))))
+        return tell(*out.write(session.tables(), session.question_rows()))
     tell(*out.write(expand_tables(tables, options, entries, progress=True)))
 
 

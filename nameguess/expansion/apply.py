@@ -8,7 +8,7 @@ from nameguess.errors import ErrorHandler, NameguessError, fail
 from nameguess.expansion.engine import BUDGET, EngineOptions
 from nameguess.expansion.expand import Glossary, expand_tables, glossary_entries
 from nameguess.expansion.glossary import warn_of_unknown_tables
-from nameguess.formats.glossary import Entry, read_sheet
+from nameguess.formats.glossary import Entry, holds_new_answers, read_sheet
 from nameguess.formats.headings import Fields
 from nameguess.formats.readers.options import ReadOptions
 from nameguess.formats.selection import REJECTED, is_reviewed
@@ -63,7 +63,7 @@ def apply(
         labels = _expand(found := read_database(database, reading, on_error), options, entries, progress)
         if not (schemas or tables):
             warn_of_unknown_tables(entries, found)
-    elif any(not (entry.location or entry.rejected) for entry in entries):  # answers to the workbook's questions
+    elif holds_new_answers(sheet, encoding):
         found = read_database(database, reading, lambda _: None)
         fresh = {(id(t), id(c)): e for t, c, e in match_labels(_expand(found, options, entries, progress), found)}
         unreviewed = {id(e): fresh[id(t), id(c)] for t, c, e in match_labels(labels, found) if _is_open(e)}

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import starmap
 from os import PathLike
 from pathlib import Path
@@ -42,6 +42,8 @@ class Entry:
     """For a model's answer, the probability that it is right, before it is weighed against our own guess."""
     description: str = ""
     """A sentence about the column. An entry that has one has no label."""
+    in_workbook: bool = field(default=False, compare=False)
+    """Whether it answers one of a review workbook's questions. A new workbook carries those on."""
 
     @property
     def is_guess(self) -> bool:
@@ -49,7 +51,7 @@ class Entry:
 
     @classmethod
     def from_row(cls, number: int, row: Mapping[str, str]) -> "Entry":
-        column, label, table, by = (row.get(field, "").strip() for field in ("column", "label", "table", "by"))
+        column, label, table, by = (row.get(name, "").strip() for name in ("column", "label", "table", "by"))
         entry = cls(column, label, table, rejected=row.get("verdict", "").strip().casefold() == REJECTED, by=by)
         if not entry.is_guess:
             return entry
@@ -68,7 +70,8 @@ def read_glossary(path: str | PathLike[str], encoding: str | None = None, fields
 def entries_in(sheets: Sheets, fields: Fields = None) -> list[Entry]:
     """`fields` says which heading has which role, where that is not to be recognised."""
     if review := _review_rows(sheets):
-        entries = [*_answers(sheets), *_verdicts(*review)]
+        answers = entries_in(questions) if (questions := _questions(sheets)) else []
+        entries = [*(replace(entry, in_workbook=True) for entry in answers), *_verdicts(*review)]
     else:
         rows = dictionary_rows(sheets, parse_fields(fields))
         entries = [*starmap(Entry.from_row, rows)]
@@ -103,15 +106,26 @@ def holds_verdicts(path: Path) -> bool:
         fields, rows = _review_rows(sheets) or ([], [])
         if "suggested" not in fields or not _sheet_labels(fields, rows):
             return False
-        return any(is_edited(row) for _, row in rows) or bool(_answers(sheets))
+        return any(is_edited(row) for _, row in rows) or _has_new_answers(sheets)
     except UnreadableError:  # only an edit damages a sheet
         return True
 
 
-def _answers(sheets: Sheets) -> list[Entry]:
-    """Those on a review workbook's sheet of questions."""
+def holds_new_answers(path: str | PathLike[str], encoding: str | None = None) -> bool:
+    """Whether someone has worked on a workbook's questions, so that its labels no longer follow from its answers."""
+    with naming_errors(path):
+        return _has_new_answers(_sheets(Path(path), encoding))
+
+
+def _has_new_answers(sheets: Sheets) -> bool:
+    rows = dictionary_rows(questions, {}) if (questions := _questions(sheets)) else []
+    return any((row["label"] or row["description"]) != row.get("carried", "").strip() for _, row in rows)
+
+
+def _questions(sheets: Sheets) -> Sheets:
+    """A review workbook's sheet of questions, if it has one."""
     questions = {QUESTIONS: sheets[QUESTIONS]} if QUESTIONS in sheets else {}
-    return entries_in(questions) if questions and not _review_rows(questions) else []
+    return {} if _review_rows(questions) else questions
 
 
 def _verdicts(fields: list[str], rows: list[Record]) -> Iterator[Entry]:
@@ -132,7 +146,7 @@ def _verdicts(fields: list[str], rows: list[Record]) -> Iterator[Entry]:
 
 
 def _sheet_labels(fields: list[str], rows: Iterable[Record]) -> list[Expansion]:
-    if missing := [field for field in ("suggested", "location") if field not in fields]:
+    if missing := [name for name in ("suggested", "location") if name not in fields]:
         raise UnreadableError(
             f"a review sheet needs the column {missing[0]!r}: make one with nameguess expand --format xlsx"
         )

@@ -22,7 +22,8 @@ FIELDS = (
 )
 QUESTIONS = "Questions"
 """The title of a workbook's second sheet, which is a glossary with its labels left to fill in."""
-QUESTION_FIELDS = ("column", "label", "settles", "guesses", "examples")
+QUESTION_FIELDS = ("column", "label", "settles", "guesses", "examples", "carried")
+"""`carried` repeats an answer from an earlier workbook, so that an edit can be told from it."""
 SheetRow = tuple[str | int | float | None, ...]
 
 _YES = {"yes", "y", "x", "ok", "true", "1", "approved", "approve", "✓", "✔", "√", "是", "ja", "wahr", "oui", "vrai"}

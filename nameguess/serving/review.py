@@ -11,7 +11,6 @@ from secrets import token_hex
 from typing import Any
 
 from nameguess.errors import NameguessError, first_line
-from nameguess.expansion.asking.questions import SHEET_QUESTIONS, as_rows
 from nameguess.expansion.asking.session import Change, Session
 from nameguess.expansion.engine import EngineOptions
 from nameguess.expansion.expand import open_session
@@ -116,7 +115,7 @@ class Review:
             from nameguess.formats.dbt.writer import merge_descriptions
 
             return "".join(merge_descriptions(tables, Path(os.devnull)).files.values()).encode()
-        return render(tables, format, dialect or None, questions=as_rows(self._session.questions(SHEET_QUESTIONS)))
+        return render(tables, format, dialect or None, questions=self._session.question_rows())
 
     def close(self) -> None:
         """Give up the work in the background, whose worker processes would hold up the program's end."""

@@ -7,6 +7,7 @@ import yaml
 from click.testing import CliRunner
 
 from nameguess.cli import main
+from nameguess.formats.glossary import read_glossary
 
 SENTENCE = "True once the loan has been written off."
 DICTIONARY = f"Table,Field Name,Description\nloans,xq_flg,{SENTENCE}\nloans,kxnnr,Buyer Number\nlaons,a,Typo\n"
@@ -71,3 +72,30 @@ def test_the_workbook_has_types_comments_and_questions_whose_answers_count():
     written = comments()
     assert (written["xq_flg"], written["kxnnr"]) == (SENTENCE, "Buyer Number")
     assert written["order_zk"].startswith("Order Zone Key")
+
+
+def test_a_new_workbook_carries_the_answers_on():
+    def type_in(path, label):
+        book = openpyxl.load_workbook(path)
+        [row] = (row for row in book["Questions"].rows if row[0].value == "zk")
+        row[1].value = label
+        book.save(path)
+
+    def answers(path):
+        return {(e.column, e.label or e.description) for e in read_glossary(path)}
+
+    run("expand", "bank.duckdb", "-o", "first.xlsx")
+    type_in("first.xlsx", "Zone Key")
+    book = openpyxl.load_workbook("first.xlsx")
+    book["Questions"].append(["xq_flg", SENTENCE])
+    book.save("first.xlsx")
+    for old, new in ("first", "second"), ("first", "second"), ("second", "third"):  # an untouched one may be made again
+        run("expand", "bank.duckdb", "--glossary", f"{old}.xlsx", "-o", f"{new}.xlsx")
+        assert answers(f"{new}.xlsx") == {("zk", "Zone Key"), ("xq_flg", SENTENCE)}
+
+    type_in("third.xlsx", "Zip Key")
+    assert ("zk", "Zip Key") in answers("third.xlsx")
+    assert "holds reviewed rows" in run("expand", "bank.duckdb", "-o", "third.xlsx", status=1)
+    assert "one of the inputs" in run("expand", "bank.duckdb", "--glossary", "third.xlsx", "-o", "third.xlsx", status=1)
+    run("apply", "bank.duckdb", "second.xlsx", "--write")
+    assert comments()["order_zk"].startswith("Order Zone Key")

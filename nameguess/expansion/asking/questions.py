@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from nameguess.english.labels import polish
 from nameguess.expansion.glossary import name_key
 from nameguess.expansion.learning.lessons import by_piece
+from nameguess.formats.glossary import Entry
 from nameguess.formats.sheet import SheetRow
 from nameguess.pinyin.script import has_chinese
 from nameguess.schema.expansion import Expansion, Part
@@ -102,9 +103,11 @@ def _meanings(piece: str, columns: Iterable[Doubtful]) -> list[str]:
     return [phrase.upper() if phrase == piece else polish(phrase) for phrase, _ in votes.most_common() if phrase]
 
 
-def as_rows(questions: Iterable[Question]) -> list[SheetRow]:
-    """For a review workbook, which holds no cell values."""
-    return [
+def as_rows(questions: Iterable[Question], answers: Iterable[Entry]) -> list[SheetRow]:
+    """For a review workbook, which holds no cell values. An earlier workbook's `answers` follow the open questions."""
+    rows: list[SheetRow] = [
         (q.subject, None, q.columns, " | ".join(q.guesses), ", ".join(f"{e.table}.{e.column}" for e in q.examples))
         for q in questions
     ]
+    carried = dict.fromkeys((".".join(filter(None, [e.table, e.column])), e.label or e.description) for e in answers)
+    return [*rows, *((subject, text, None, None, None, text) for subject, text in carried)]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from nameguess.errors import NameguessError
 from nameguess.expansion.asking.doubts import Doubt, Doubts
-from nameguess.expansion.asking.questions import VOTERS, Doubtful, Question, question_about
+from nameguess.expansion.asking.questions import SHEET_QUESTIONS, VOTERS, Doubtful, Question, as_rows, question_about
 from nameguess.expansion.engine import EngineOptions
 from nameguess.expansion.glossary import name_key
 from nameguess.expansion.guessing import guess_tables
@@ -21,6 +21,7 @@ from nameguess.expansion.learning.runs import EngineRuns
 from nameguess.formats.answers import AnswersFile
 from nameguess.formats.glossary import Entry
 from nameguess.formats.selection import is_usable
+from nameguess.formats.sheet import SheetRow
 from nameguess.models.folder import ModelFolder
 from nameguess.ranking.teaching import Examples
 from nameguess.schema.expansion import ExpandedTable, Expansion
@@ -92,6 +93,13 @@ class Session:
         with self._lock:
             topics = self._doubts.topics(2, {*map(name_key, skip)})
             return [self._question(*topic) for topic in islice(topics, limit)]
+
+    def question_rows(self) -> list[SheetRow]:
+        """For a review workbook. It keeps the answers of one in the glossary, less those that have been replaced."""
+        with self._lock:
+            replaced = {*map(slot, self.entries)}
+            kept = [e for e in self._glossary if e.in_workbook and not e.rejected and slot(e) not in replaced]
+            return as_rows(self.questions(SHEET_QUESTIONS), kept)
 
     def answer(self, subject: str, label: str, table: str = "", by: str = "") -> Change:
         """Say what a short form or a name means, in one table or in all. `by` is the user's login unless given."""

@@ -12,7 +12,7 @@ from nameguess.schema.expansion import SURE, ExpandedTable
 
 _EXCEL_ROWS = 1_048_575
 _WIDTHS = {"table": 22, "column": 28, "label": 36, "alternatives": 60, "suggested": 28, "location": 40}
-_WIDTHS |= {"type": 16, "comment": 40, "description": 40, "guesses": 50, "examples": 90}
+_WIDTHS |= {"type": 16, "comment": 40, "description": 40, "guesses": 50, "examples": 90, "carried": 28}
 
 
 def csv_sheet(tables: Sequence[ExpandedTable]) -> str:
