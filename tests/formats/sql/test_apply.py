@@ -45,7 +45,7 @@ def test_round_trip(database, sheet):
     assert applied.changes == [change for change in planned.changes if change not in refused]
     assert {change.column.name for change in refused} <= {"tpl_qty"}
     assert len(applied.changes) > 15
-    assert all(comments[change.location] == change.comment for change in applied.changes)
+    assert all(comments[c.location if c.column else (*c.location, "")] == c.comment for c in applied.changes)
     assert comments[database.schema, "cust", "cust_nm"].startswith(f"cust_nm {HOSTILE[:-1]}")
     assert comments[database.schema, "cust", "acct_bal"] == OWED
     assert database.dump_without_comments() == bare
@@ -56,7 +56,7 @@ def test_round_trip(database, sheet):
 
     again = apply(database.url, review, write=True)
     assert (again.changes, again.undo) == ([], None)
-    assert again.skipped[Skip.DONE] >= len(applied.changes)
+    assert again.skipped[Skip.DONE] >= sum(bool(c.column) for c in applied.changes)  # a sheet has no rows for tables
 
     database.run(applied.undo.read_bytes().decode())
     assert database.dump() == before
