@@ -45,5 +45,6 @@ def review_command(store: Store, settings: CatalogSettings, source: Source) -> s
     options += [(name, str(value)) for name in ("dialect", "encoding", "header") if (value := getattr(source, name))]
     files = sorted(glossary_files(store, settings), key=_for_answers(store, settings).samefile)  # the last takes them
     options += [("glossary", str(file.absolute())) for file in files]
+    options += [("glossary-fields", settings.glossary_fields)] if settings.glossary_fields else []
     words = [word for name, value in options for word in (f"--{name}", value)]
     return f"nameguess review {shown} {'' if source.sample else '--no-sample '}{shlex.join(words)}"

@@ -11,12 +11,15 @@ from uuid import uuid4
 from nameguess.catalog.reviewing import glossary_files
 from nameguess.catalog.settings import OPTIONS, CatalogSettings, Source
 from nameguess.errors import NameguessError
+from nameguess.expansion.asking.agenda import agenda
 from nameguess.expansion.comments import Comments
 from nameguess.expansion.engine import EngineOptions
-from nameguess.expansion.expand import expand_tables, glossary_entries
+from nameguess.expansion.expand import expand_tables, glossary_entries, open_session
+from nameguess.expansion.glossary import name_key
 from nameguess.formats.comments import written_by_people
 from nameguess.formats.glossary import Entry
 from nameguess.formats.readers import read_tables
+from nameguess.formats.selection import is_usable
 from nameguess.formats.sql.urls import redact
 from nameguess.jobs.cluster import dask_client
 from nameguess.jobs.code import code_digest
@@ -57,7 +60,8 @@ class _Due(NamedTuple):
 
 def scan(workspace: Workspace, settings: CatalogSettings, source: Source, progress: Progress = ignore) -> Scan:
     store, options = workspace.store, settings.engine_options()
-    glossary = glossary_entries(glossary_files(store, settings))
+    with naming_settings(OPTIONS):
+        glossary = glossary_entries(glossary_files(store, settings), headings=settings.glossary_fields)
     model = [data.digest for data in workspace.model(options.model or "").values()]
     engine = asdict(options) | {"model": model or options.model}
     method = _fingerprint(glossary, engine, (workspace.shipped().digest, code_digest(_label, Comments)))
@@ -175,12 +179,25 @@ def _on_dask(label: "partial[list[Row]]", due: list[_Due], settings: CatalogSett
 
 
 def _label(options: EngineOptions, glossary: Sequence[Entry], examples: Examples, batch: list[_Due]) -> list[Row]:
-    expanded = expand_tables([item.table for item in batch], options, glossary, examples=examples)
+    tables, unasked = [item.table for item in batch], set[str]()
+    if options.engine == "openai":
+        session = open_session(tables, options, glossary, examples=examples)
+        expanded, unasked = session.tables(), {name_key(item.subject) for item in agenda(session, forms=False)}
+    else:
+        expanded = expand_tables(tables, options, glossary, examples=examples)
     return [
         place._asdict()
         | {name: getattr(column, name) for name in ("label", "confidence", "alternatives", "table_label")}
-        | {"fingerprint": fingerprint, "labelled_by": column.source}
+        | {"fingerprint": _provisional(fingerprint) if is_open else fingerprint, "labelled_by": column.source}
         for item, table in zip(batch, expanded, strict=True)
         for position, (place, fingerprint) in item.columns.items()
         for column in [table.columns[position]]
+        for is_open in [name_key(column.column) in unasked and not is_usable(column)]
     ]
+
+
+def _provisional(fingerprint: str) -> str:
+    """For our own guess at a name that the model did not answer. It matches no engine, so the next scan asks again."""
+    parts = fingerprint.split()
+    parts[_PARTS.index("engine or model")] = "unanswered"
+    return " ".join(parts)

@@ -8,6 +8,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from nameguess.errors import NameguessError
 from nameguess.expansion.engine import BUDGET, EngineOptions
+from nameguess.formats.headings import parse_fields
 from nameguess.formats.readers.options import ReadOptions
 from nameguess.formats.sql.dialects import script_dialect
 from nameguess.jobs.cluster import DaskSettings
@@ -16,6 +17,7 @@ from nameguess.jobs.settings import Settings, naming_settings
 OPTIONS = {name: name for name in ("engine", "model", "decoder", "url", "encoding", "dialect", "header")}
 """The options of `nameguess expand` that errors name, and the settings that stand for them."""
 OPTIONS["no-sample"] = "sample = false"
+OPTIONS["glossary-fields"] = "glossary_fields"
 
 
 class Source(Settings):
@@ -62,6 +64,7 @@ class CatalogSettings(Settings):
     budget: NonNegativeInt = BUDGET
     """The most tokens that the `openai` engine may spend on one batch."""
     glossary: str | None = None
+    glossary_fields: str | None = None
     keep_missing_days: int = Field(30, ge=0, le=36500)
     """How long a column that is no longer found keeps its label."""
     batch_columns: PositiveInt = 5000
@@ -76,6 +79,7 @@ class CatalogSettings(Settings):
             raise ValueError(f"glossary: {self.glossary} is not a file")
         with naming_settings(OPTIONS):
             self.engine_options()
+            parse_fields(self.glossary_fields)
         return self
 
     def engine_options(self) -> EngineOptions:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import click
 
-from nameguess.cli.options import engine_options
+from nameguess.cli.options import engine_options, fields_option
 from nameguess.cli.printing import print_lines, print_rows
 from nameguess.expansion.engine import EngineOptions
 
@@ -16,9 +16,16 @@ from nameguess.expansion.engine import EngineOptions
 @click.option("--beside", default="", metavar="A,B,C", help="The table's other columns.")
 @click.option("--value", "values", multiple=True, metavar="TEXT", help="A sample value of the column.")
 @click.option("--glossary", metavar="FILE", multiple=True, help="Your own labels: column,label rows or a review sheet.")
+@fields_option
 @engine_options
 def command(
-    name: str, table: str, beside: str, values: Sequence[str], glossary: Sequence[str], options: EngineOptions
+    name: str,
+    table: str,
+    beside: str,
+    values: Sequence[str],
+    glossary: Sequence[str],
+    glossary_fields: str | None,
+    options: EngineOptions,
 ) -> None:
     """Show which letters of a name became which words, the runners-up, and what tipped the decision.
 
@@ -29,7 +36,15 @@ def command(
     from nameguess.expansion.explain import explain
 
     others = [other.strip() for other in beside.split(",") if other.strip()]
-    found = explain(name, table=table, beside=others, values=values, glossary=glossary, **asdict(options))
+    found = explain(
+        name,
+        table=table,
+        beside=others,
+        values=values,
+        glossary=glossary,
+        glossary_fields=glossary_fields,
+        **asdict(options),
+    )
     best = found.expansion
     print_lines(f"{name} → {best.label} (confidence {best.confidence:.2f}, from {best.source})", "")
     print_rows([step._asdict() for step in found.steps])

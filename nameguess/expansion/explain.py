@@ -12,6 +12,7 @@ from nameguess.expansion.expand import Glossary, expand_tables, glossary_entries
 from nameguess.expansion.guessing import examples_of
 from nameguess.expansion.ranked import InOneLanguage, RankedEngine
 from nameguess.formats.answers import AnswersFile
+from nameguess.formats.headings import Fields
 from nameguess.ranking.arrays import best_first
 from nameguess.ranking.ranker import Ranking
 from nameguess.ranking.readings import Kind
@@ -45,6 +46,7 @@ def explain(
     beside: Sequence[str] = (),
     values: Sequence[str] = (),
     glossary: Glossary = None,
+    glossary_fields: Fields = None,
     engine: str = "",
     model: str | PathLike[str] | None = None,
     decoder: str | None = None,
@@ -62,7 +64,7 @@ def explain(
         engine, None if model is None else str(model), decoder, url, send_values, language, context, budget, answers
     )
     whole = Table(table, (Column(name, tuple(values)), *(Column(other, ("",) * len(values)) for other in beside)))
-    entries = glossary_entries(glossary)
+    entries = glossary_entries(glossary, headings=glossary_fields)
     expansion = expand_tables([whole], options, entries)[0].columns[0]
     chosen = open_engine(options, examples_of(entries + (AnswersFile(answers).entries() if answers else [])))
     if isinstance(chosen, RankedEngine) and expansion.source in ENGINES and (ranking := _ranking(chosen, whole)):

@@ -18,6 +18,7 @@ from nameguess.formats.answers import AnswersFile
 from nameguess.formats.glossary import Entry
 from nameguess.formats.writers import render
 from nameguess.jobs.workspace import Workspace
+from nameguess.models.budget import Budget
 from nameguess.store.catalog import changed_in, needing_review
 from nameguess.store.database import Store
 from nameguess.store.runs import now
@@ -133,6 +134,36 @@ def test_a_model_is_asked_about_what_is_doubtful(shop, tmp_path, monkeypatch):
     with serving(good_model) as server:
         shop.scan(path, url=server.url, context="birds")
     assert "Warble Index" in str(shop.labels()) and "birds" in str(server.requests[0].body)
+
+
+@pytest.mark.parametrize("obstacle", ["budget", "server"])
+def test_what_a_model_did_not_answer_is_asked_by_the_next_scan(shop, tmp_path, monkeypatch, obstacle):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    (path := tmp_path / "t.csv").write_text("order_zk,customer_zk,product_zk,store_zk,wrblx\n")
+    shop.settings |= {"engine": "openai"}
+
+    def model(request):  # it answers about `zk`, which is asked first
+        if len(server.requests) != 2 or obstacle == "budget":
+            return good_model(request)
+        return failure(401)
+
+    if obstacle == "budget":
+        spend = Budget.spend
+        monkeypatch.setattr(Budget, "spend", lambda budget, *_: spend(budget, budget.tokens, 0))  # one request a scan
+    with serving(model) as server:
+        shop.scan(path, url=server.url)
+        assert dict(shop.labels())["t.store_zk"] == "Store Zone Key" and "Warble" not in str(shop.labels())
+        assert (shop.scan(path, url=server.url).changed, dict(shop.labels())["t.wrblx"]) == (1, "Warble Index")
+        assert shop.scan(path, url=server.url).tables_expanded == 0
+
+
+def test_the_glossary_is_read_as_the_settings_say(shop, tmp_path):
+    (path := tmp_path / "terms.csv").write_text("a,b,c\nzzqx,Hat Size,Shoe Size\n")
+    settings = {"glossary": str(path), "glossary_fields": "column=a,label=c"}
+    shop.scan(**settings)
+    assert dict(shop.labels())["ord.zzqx"] == "Shoe Size"
+    config = CatalogSettings(sources=[{"name": "shop", "location": str(shop.path)}], **settings)
+    assert review_command(shop.store, config, config.sources[0]).endswith("--glossary-fields column=a,label=c")
 
 
 @pytest.mark.parametrize("accident", ["empty folder", "half-written file"])
