@@ -10,6 +10,8 @@ from nameguess.expansion.descriptions import Descriptions
 from nameguess.expansion.engine import EngineOptions
 from nameguess.expansion.engines import open_engine
 from nameguess.expansion.glossary import EntryIndex
+from nameguess.expansion.learning.meanings import ambiguous_names, confirmed
+from nameguess.expansion.ranked import RankedEngine
 from nameguess.formats.glossary import Entry
 from nameguess.models.folder import ModelFolder
 from nameguess.progress import tracked
@@ -42,7 +44,8 @@ def guess_tables(
         )
     descriptions, entries = Descriptions(glossary), EntryIndex(glossary)
     comments = Comments(descriptions.as_comments(tables), ModelFolder.open(options.model))
-    examples = [*examples_of(glossary), *comments.examples(), *examples]
+    others = [*comments.examples(), *examples]
+    examples = [*examples_of(glossary), *others]
 
     def labelled(table: Table, position: int, column: Column, guess: Guess, source: str, title: str = "") -> Expansion:
         place, description = (*table.namespace, table.name), descriptions.of(column, table)
@@ -59,6 +62,8 @@ def guess_tables(
 
     engine, filled = open_engine(options, examples), [table for table in tables if table.columns]
     answers = engine.guess(filled) if filled else iter(())
+    if isinstance(engine, RankedEngine) and (ambiguous := ambiguous_names(glossary, filled)):
+        answers = confirmed(filled, answers, open_engine(options, others).guess(filled), ambiguous)
     guesses: Iterable[list[Guess]] = (next(answers) if table.columns else [] for table in tables)
     if progress:
         guesses = tracked(guesses, [len(table.columns) for table in tables], "Expanding", "columns")
