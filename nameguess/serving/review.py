@@ -5,6 +5,7 @@ import os
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from secrets import token_hex
@@ -17,8 +18,9 @@ from nameguess.expansion.expand import open_session
 from nameguess.expansion.glossary import name_key
 from nameguess.formats.dictionary import is_sentence
 from nameguess.formats.glossary import Entry
-from nameguess.formats.selection import is_usable
+from nameguess.formats.selection import is_reviewed, is_usable
 from nameguess.formats.writers import render
+from nameguess.schema.expansion import Expansion
 from nameguess.schema.table import Table
 from nameguess.serving.search import Finder, Record
 
@@ -28,6 +30,8 @@ AHEAD = 7
 """How many questions the page shows."""
 PAUSE = 0.3
 """Seconds that the columns left over from a far-reaching answer wait, so that the next question comes first."""
+RELEARNED = 10_000
+"""Up to so many columns, the engine runs again after each answer. A larger schema waits for Finish."""
 REFRESHED = 200
 LISTED = 12
 """How many of the names that an answer relabelled are listed."""
@@ -46,7 +50,8 @@ class Review:
         """How often labels have changed in the background."""
         self._catching_up = threading.Thread()
         self._session = open_session([*_first(tables)], options.guessing, glossary)
-        self._learned = [*self._session.entries]
+        self._revised: dict[tuple[str, ...], Expansion] = {}
+        """By location, the sure labels that a later run of the engine has reworded or doubted."""
         if self._session.columns < self._columns or options.engine == "openai":
             self._in_background(lambda: self._adopt(open_session(tables, options, glossary)))
 
@@ -96,18 +101,18 @@ class Review:
             return self._finder.find(query, doubtful, table, start)
 
     def finish(self) -> Record:
-        """Let the engine learn from the answers, so that the labels are those that `apply` will write."""
+        """Let the engine learn from the answers, so that the labels are those that `apply` will write.
+
+        `revised` has the columns that were shown as sure, and now have another label or a doubtful one.
+        """
         with self._lock:
-            self._session.sync()
-            if self._idle.is_set() and not self._problem and self._learned != self._session.entries:
-                self._learned = [*self._session.entries]
-                self._in_background(self._session.relearn)
-            return self.progress()
+            self._relearn()
+            progress = self.progress()
+            return progress | {"revised": [] if progress["is_working"] else self._revisions()}
 
     def download(self, format: str, dialect: str = "") -> bytes:
-        self._idle.wait()
-        self.finish()
-        self._idle.wait()
+        while self.finish()["is_working"]:
+            self._idle.wait()
         if self._problem:
             raise NameguessError(self._problem)
         tables = self._session.tables()
@@ -150,6 +155,32 @@ class Review:
 
     def _catch_up(self) -> None:
         self._runs += bool(self._session.finish())
+        if self._columns <= RELEARNED:
+            self._relearn()
+
+    def _relearn(self) -> None:
+        def relearn() -> None:
+            revised = self._session.relearn()
+            with self._lock:
+                self._revised |= {e.location: e for e in revised}
+
+        with self._lock:
+            with suppress(NameguessError):  # the page hears of a damaged file from `progress`
+                self._session.sync()
+            if self._idle.is_set() and not self._problem and self._session.unlearned:
+                self._in_background(relearn)
+
+    def _revisions(self) -> list[Record]:
+        """Less those that have since been answered, or are as they were again."""
+        columns = (e for table in self._session.tables() for e in table.columns) if self._revised else ()
+        alike = Counter(
+            (is_usable(e), e.column, e.label, old.label)
+            for e in columns
+            if (old := self._revised.get(e.location)) and not is_reviewed(e)
+            if e.label != old.label or not is_usable(e)
+        )
+        fields = ("is_sure", "column", "label", "was")
+        return [dict(zip(fields, same, strict=True)) | {"count": alike[same]} for same in sorted(alike)]
 
     def _adopt(self, session: Session) -> None:
         with self._lock:

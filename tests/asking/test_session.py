@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import nameguess
 from nameguess.errors import NameguessError
+from nameguess.expansion.asking.doubts import Doubt, Doubts
 from nameguess.expansion.asking.paste import prompts_for
 from nameguess.expansion.asking.prompts import Prompter
 from nameguess.expansion.asking.session import Session
@@ -13,6 +14,7 @@ from nameguess.expansion.engine import EngineOptions
 from nameguess.formats.answers import AnswersFile
 from nameguess.formats.glossary import Entry, read_glossary
 from nameguess.formats.selection import comment_for, is_usable
+from nameguess.schema.expansion import Part
 from nameguess.schema.table import Table
 from tests.asking.warehouse import TABLES
 
@@ -149,7 +151,7 @@ def test_a_naming_standard_with_two_meanings_harms_no_label():
     plain = nameguess.expand(names)
     taught = nameguess.expand(names, glossary=[{"Acc": "ACCOUNT"}, {"Acc": "ACCRUAL"}])
     assert [e.label for e in taught] == ["Account Balance", "Account Number", "Account Type"]
-    assert all(new.confidence >= min(old.confidence, 0.97) for old, new in zip(plain, taught, strict=True))
+    assert all(new.confidence >= old.confidence for old, new in zip(plain, taught, strict=True))
 
 
 def test_a_short_form_holds_to_the_word_and_makes_usual_names_sure():
@@ -202,3 +204,11 @@ def test_any_names_and_answers_can_be_asked_and_taken_back(names, answers):
     for change in reversed(changes):
         session.take_back(change)
     assert session.tables()[0].columns == before
+
+
+def test_a_usual_short_form_is_asked_once_for_the_doubtful_names_that_share_it():
+    doubts, listed = Doubts(), "usual short form"
+    for first, word in ("cust", "customer"), ("acct", "account"), ("addr", "address"):
+        key, parts = f"{first} amt", [Part(first, word, listed, 0.9), Part("amt", "amount", listed, 0.8)]
+        doubts.set(key, Doubt.of(key, 3, 0.7, parts, bool).with_usual(key, parts, bool))
+    assert [(topic.key, len(topic.names)) for topic in doubts.topics(2)] == [("amt", 3)]

@@ -136,3 +136,11 @@ def test_chinese_and_markup_are_text_in_a_narrow_window(tmp_path, serve, open_pa
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
     expect(page.locator(".row .value").last).to_have_text(markup)
     expect(page.locator("main img, #rows b")).to_have_count(0)
+
+
+def test_finish_names_the_sure_labels_that_have_changed(serve, open_page):
+    page = open_page(serve("nameguess review --names order_zk,store_zk"))
+    revised = [{"is_sure": False, "column": "store_zk", "label": "Store Zip", "was": "Store Zone", "count": 2}]
+    page.route("**/api/finish*", lambda route: route.fulfill(json=route.fetch().json() | {"revised": revised}))
+    page.get_by_role("navigation").get_by_text("Finish").click()
+    expect(page.locator("#revised li")).to_have_text("store_zk (2 columns): Store Zip, not Store Zone, now doubtful")

@@ -1,10 +1,12 @@
 """The review's server and its state, without a browser."""
 
+import json
 import signal
 import socket
 import sqlite3
 import threading
 import time
+from dataclasses import replace
 
 import pytest
 import urllib3
@@ -16,6 +18,7 @@ from nameguess.cli import main
 from nameguess.errors import NameguessError
 from nameguess.expansion.asking import session
 from nameguess.expansion.engine import EngineOptions
+from nameguess.expansion.expand import expand_tables
 from nameguess.formats.glossary import read_glossary
 from nameguess.schema.table import Table
 from nameguess.serving import review, web
@@ -128,3 +131,34 @@ def test_a_schema_whose_labelling_failed_is_not_downloaded_in_part(tmp_path, mon
     under_way.answer("zk", "Zone Key")
     with pytest.raises(NameguessError, match="labelling stopped"):
         under_way.download("jsonl")
+
+
+@pytest.mark.parametrize("is_large", [False, True])
+def test_the_page_comes_to_show_what_is_written_and_names_what_changed(tmp_path, monkeypatch, is_large):
+    guess_tables = session.guess_tables
+
+    def doubting(tables, options, glossary, *rest, **more):
+        """An engine that doubts its first label once it has learned something."""
+        [table] = guess_tables(tables, options, glossary, *rest, **more)
+        first = replace(table.columns[0], label="Price", confidence=0.5 if glossary else 0.95)
+        return [replace(table, columns=(first, *table.columns[1:]))]
+
+    monkeypatch.setattr(session, "guess_tables", doubting)
+    monkeypatch.setattr(review, "RELEARNED", 0 if is_large else 3)
+    tables = [Table.from_rows("orders", ["price", "order_zk", "store_zk"])]
+    options = EngineOptions(answers=str(tmp_path / "answers.csv"))
+    under_way, deadline = review.Review(tables, options, []), time.monotonic() + 30
+    assert under_way.answer("zk", "Zone Key")["progress"]["sure"] == 3
+    poll = under_way.finish if is_large else under_way.progress
+    while ((shown := poll())["is_working"] or shown["sure"] == 3) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert shown["sure"] == 2
+    revised = {"is_sure": False, "column": "price", "label": "Price", "was": "Price", "count": 1}
+    assert under_way.finish()["revised"] == [revised]
+    downloaded = [
+        (row["label"], row["confidence"]) for row in map(json.loads, under_way.download("jsonl").splitlines())
+    ]
+    assert downloaded == [(e.label, e.confidence) for e in expand_tables(tables, options)[0].columns]
+    under_way.answer("price", "Price")
+    under_way.download("jsonl")
+    assert under_way.finish()["revised"] == []

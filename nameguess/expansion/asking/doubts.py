@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence, Set
 from math import exp, log
 from typing import NamedTuple
 
-from nameguess.expansion.learning.lessons import by_piece
+from nameguess.expansion.learning.lessons import PLAIN, TAUGHT, by_piece, is_usual
 from nameguess.schema.expansion import SURE, Part
 
 BEARABLE = -log(SURE)
@@ -40,6 +40,15 @@ class Doubt(NamedTuple):
             if doubt > 0.02 and len(letters) > 1 and letters.isalpha() and letters in pieces and is_open(letters)
         }
         return cls(columns, total, shares if len(pieces) > 1 else {})
+
+    def with_usual(self, key: str, parts: Sequence[Part], is_open: Callable[[str], bool]) -> "Doubt":
+        """A name of only words and usual short forms, as `brwr_sk` is, is sure once a person confirms one of those."""
+        pieces = key.split()
+        short = [part for part in by_piece(pieces, parts) if part.rule not in (PLAIN, TAUGHT)]
+        if len(pieces) < 2 or not all(is_usual(part) or part.letters.isdigit() for part in short):
+            return self
+        usual = (part.letters for part in short if len(part.letters) > 1 and part.letters.isalpha())
+        return self._replace(pieces=self.pieces | {p: self.total for p in usual if p in pieces and is_open(p)})
 
 
 class Topic(NamedTuple):

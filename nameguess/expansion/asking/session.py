@@ -24,7 +24,7 @@ from nameguess.formats.selection import is_usable
 from nameguess.formats.sheet import SheetRow
 from nameguess.models.folder import ModelFolder
 from nameguess.ranking.teaching import Examples
-from nameguess.schema.expansion import ExpandedTable, Expansion
+from nameguess.schema.expansion import ExpandedTable, Expansion, Part
 from nameguess.schema.table import Table
 
 AT_ONCE = 1500
@@ -68,6 +68,8 @@ class Session:
         self._runs = EngineRuns(self._guess, self.names, self._guess(tables, self.entries, progress), self.entries)
         self._labels: list[list[Labelled]] = [[*zip(t.columns, t.parts, strict=True)] for t in self._runs.tables]
         self._doubts = Doubts()
+        self.unlearned = 0
+        """How often people's answers have changed since the engine ran. If never, the labels are `expand`'s."""
         self._pending = dict.fromkeys(self.names.places)
         """The names that wait to be relabelled. After an answer, no question is about them until then."""
         self.columns = sum(len(table.columns) for table in tables)
@@ -128,16 +130,18 @@ class Session:
             if self._file and self._file.is_stale:
                 self._catch_up(self._file.entries())
 
-    def relearn(self) -> None:
+    def relearn(self) -> list[Expansion]:
         """Run the engine again, so that the labels are those that `expand` would give with these answers.
 
-        It draws more from an answer than `answer` does at once. Meanwhile, other threads may go on answering.
+        It draws more from an answer than `answer` does at once, and so may reword or doubt a sure label: those are
+        returned as they were. Meanwhile, other threads may go on answering.
         """
         with self._lock:
             self.sync()
-            entries = [*self.entries]
+            entries, unlearned = [*self.entries], self.unlearned
         guessed = self._guess([t.table for t in self._runs.tables], entries)
         with self._lock:
+            before = [[e for e, _ in row] for row in self._labels]
             since = Counter(self.entries) - Counter(entries)
             self._runs.tables, self._runs.known = guessed, Counter(entries)
             self.answers = Answers([*self._glossary, *(Counter(self.entries) - since).elements()], self._folder)
@@ -145,7 +149,14 @@ class Session:
                 self.answers.add(entry)
             self._runs.unlearn((self._runs.known - Counter(self.entries)).elements())
             self._pending = dict.fromkeys(self.names.places)
+            self.unlearned -= unlearned
         self.finish()
+        return [
+            old
+            for olds, news in zip(before, self._labels, strict=True)
+            for old, (new, _) in zip(olds, news, strict=True)
+            if is_usable(old) and not (is_usable(new) and new.label == old.label)
+        ]
 
     def finish(self) -> list[Expansion]:
         """Relabel the columns that wait, and return those that change. Meanwhile, other threads may go on answering."""
@@ -195,6 +206,7 @@ class Session:
         for entry in add:
             self.entries.append(entry)
             self.answers.add(entry)
+        self.unlearned += any(not (entry.is_guess or entry.rejected) for entry in [*add, *remove])
         sure = self.sure
         pieces = [key for key, old in zip(keys, before, strict=True) if self._meaning(key) != old]
         names = dict.fromkeys([*self.names.among(keys, pieces), *self._runs.unlearn(remove)])
@@ -234,9 +246,11 @@ class Session:
                 if not is_sure:
                     count += 1
                     least = labelled if least is None or new.confidence < least[0].confidence else least
-            asked = least and key.strip() and Doubt.of(key, count, least[0].confidence, least[1], self._is_open)
-            self._doubts.set(key, asked or None)
+            self._doubts.set(key, self._doubt(key, count, *least) if least and key.strip() else None)
         return changed
+
+    def _doubt(self, key: str, columns: int, least: Expansion, parts: Sequence[Part]) -> Doubt:
+        return Doubt.of(key, columns, least.confidence, parts, self._is_open).with_usual(key, parts, self._is_open)
 
     def _is_open(self, piece: str) -> bool:
         return all(entry.is_guess or entry.rejected or entry.table for entry in self.answers.about(piece))

@@ -57,10 +57,10 @@ def by_piece(pieces: Sequence[str], parts: Sequence[Part]) -> list[Part]:
             both = letters + part.letters, f"{phrase} {part.words}".strip()
             joined[-1] = Part(*both, RULES[Kind.SHORTENED], min(confidence, part.confidence))
         at += len(part.letters)
-    return [part._replace(confidence=max(part.confidence, USUAL)) if _is_usual(part) else part for part in joined]
+    return [part._replace(confidence=max(part.confidence, USUAL)) if is_usual(part) else part for part in joined]
 
 
-def _is_usual(part: Part) -> bool:
+def is_usual(part: Part) -> bool:
     """The engine spreads its doubt about a name over all its short forms, but that is not where it lies."""
     return part.rule == RULES[Kind.LISTED] and abbreviations().get(part.letters) == [part.words]
 
@@ -127,8 +127,8 @@ def taught(
         return guess, None
     rise = prod(new.confidence / max(old.confidence, 0.01) for old, new in zip(before, after, strict=True))
     confidence = min(max(guess.confidence, 0.01) * rise, *(part.confidence for part in after))
-    if all(part.rule in (PLAIN, TAUGHT) or part.letters.isdigit() or _is_usual(part) for part in after):
-        confidence = prod(part.confidence for part in after if part.rule == TAUGHT or _is_usual(part))
+    if all(part.rule in (PLAIN, TAUGHT) or part.letters.isdigit() or is_usual(part) for part in after):
+        confidence = prod(part.confidence for part in after if part.rule == TAUGHT or is_usual(part))
     changers = [lessons[old.letters].entry for old, new in zip(before, after, strict=True) if old.words != new.words]
     confidence = round(min(confidence, SUREST) if changers else max(min(confidence, SUREST), guess.confidence), 3)
     if not changers:

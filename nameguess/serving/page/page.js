@@ -76,7 +76,8 @@ function showProgress(now) {
     ? `Labelling the other ${counted(columns - labelled, "column")}. You can answer meanwhile.`
     : "Going over the whole schema with what is known now.");
   if (now.problem) complain(sentence(now.problem));
-  fill($("summary"), `${number(sure)} of ${counted(columns, "column")} are sure`);
+  fill($("summary"), now.is_working ? "Working out the final labels…" : `${number(sure)} of ${counted(columns, "column")} are sure`);
+  if (now.revised) showRevised(now.revised);
   fill($("kept"), el("code", "", about.file), ` holds ${counted(now.answers, "answer")}. `,
     sure < columns && "A doubtful label is not written to a database or to dbt.");
   $("go-on").hidden = sure === columns;
@@ -309,6 +310,13 @@ async function loadColumns(keep, extra = 0) {
 }
 
 // Finish
+
+function showRevised(labels) {
+  const row = (e) => el("li", "", el("code", "", e.column), e.count > 1 && ` (${counted(e.count, "column")})`,
+    `: ${e.label}`, el("span", "soft", e.label !== e.was && `, not ${e.was}`, !e.is_sure && ", now doubtful"));
+  $("revised").hidden = !labels.length;
+  fill($("revised"), el("p", "", "These were shown as sure, and have changed in the light of all your answers:"), el("ul", "", labels.map(row)));
+}
 
 async function download(button, format, name) {
   button.ariaBusy = true;
