@@ -9,6 +9,7 @@ import nameguess
 from nameguess.abbreviation.folder import WEIGHTS, load_abbreviator
 from nameguess.abbreviation.model.crf import Crf, biep
 from nameguess.abbreviation.phrase import LONGEST
+from nameguess.training.abbreviation.pairs import written_pairs
 
 
 def test_tags_are_the_papers():
@@ -79,3 +80,9 @@ def test_a_missing_or_newer_model_is_refused(tmp_path):
     np.savez(tmp_path / WEIGHTS, format=99)
     with pytest.raises(nameguess.NameguessError, match="its format is 99"):
         load_abbreviator(tmp_path)
+
+
+def test_each_written_full_form_has_one_abbreviation_made_of_its_characters():
+    pairs = written_pairs()
+    assert len({pair.full for pair in pairs}) == len(pairs) > 3000
+    assert [pair for pair in pairs if not pair.kept or all(pair.kept)] == []
