@@ -42,8 +42,10 @@ def pipeline(
         ready = _prepare(work, config)
         sources, cleaned = ready.sources, ready.cleaned
 
-        generator = complete(work, tuning.generator(work, config, ready.pairs))
-        entries = ready.entries | {"candidates": complete(work, tuning.candidates(config, generator, cleaned))}
+        entries = ready.entries
+        if config.schemes:
+            generator = complete(work, tuning.generator(work, config, ready.pairs))
+            entries |= {"candidates": complete(work, tuning.candidates(config, generator, cleaned))}
         for scheme in config.schemes:
             sources.made[f"@{scheme}"] = complete(work, preparing.dataset(work, config, scheme, cleaned, entries))
         tests = sources.labelled(config.evaluation.tests, "test")
@@ -56,7 +58,8 @@ def pipeline(
             name: complete(work, tuning.lora(work, config, name, sources.labelled(sets)))
             for name, sets in config.adapters.items()
         }
-        model = complete(work, tuning.fusion(work, adapters[config.publish.adapter], parts, fitting))
+        tuned = adapters.get(config.publish.adapter) or complete(work, tuning.shipped(work, "adapter"))
+        model = complete(work, tuning.fusion(work, tuned, parts, fitting))
 
         for system in compared_systems(work, config, adapters, model):
             for name, test in tests.items():
@@ -116,7 +119,8 @@ def _prepare(work: Workspace, config: Profile) -> Prepared:
     english: list[Data] = [
         complete(work, knowing.lexicon(work, config, cleaned, pairs, fields, each)) for each in labels
     ]
-    network = complete(work, knowing.suitability(work, config, cleaned, english[0], fields))
+    training = knowing.suitability(work, config, cleaned, english[0], fields)
+    network = complete(work, training if config.suitability.train else tuning.shipped(work, "suitability"))
     parts = {"english": [[lexicon, network] for lexicon in english]}
     if inputs.chinese_text:
         parts["pinyin"] = [[complete(work, knowing.chinese(work, config, cleaned, fields, each))] for each in labels]

@@ -16,7 +16,7 @@ SMALL_WORDS = frozenset(
 CONVENTION = 4
 """Letters that spell nothing may stand for up to so many words, as `kunnr` does."""
 
-_JOIN, _SPARE_WORD, _SPARE_SMALL_WORD, _SPARE_PIECE, _SPARE_LETTER = -1.5, -4.5, -1.0, -5.0, -1.5
+_JOIN, _SPARE_WORD, _SPARE_SMALL_WORD, _SPARE_PIECE, _SPARE_LETTER = -1.0, -4.5, -1.0, -5.0, -1.5
 
 
 def align(pieces: Sequence[str], words: Sequence[str]) -> list[Link]:
@@ -33,14 +33,15 @@ def best_links(pieces: Sequence[str], words: Sequence[str]) -> tuple[float, Sequ
     """Roughly log P(pieces | words), and the links of one word each."""
     if max(len(pieces), len(words)) > LONGEST or sum(map(len, pieces)) > 4 * LONGEST:
         return _SPARE_WORD * LONGEST, [Link("".join(pieces), ""), *(Link("", word) for word in words)]
-    rests = [(piece[i:], i == 0) for piece in pieces for i in range(len(piece))] + [("", True)]
+    joins = [_JOIN * (3 if len(piece) > 2 and piece in abbreviations() else 1) for piece in pieces]
+    rests = [(p[i:], join * (i > 0)) for p, join in zip(pieces, joins, strict=True) for i in range(len(p))] + [("", 0)]
     best: list[dict[int, tuple[float, tuple[Link, ...]]]] = [{} for _ in rests]
     best[0][0] = 0.0, ()
-    for at, (rest, whole) in enumerate(rests):
+    for at, (rest, join) in enumerate(rests):
         for done in range(len(words) + 1) if best[at] else ():
             if done in best[at]:
                 score, links = best[at][done]
-                for link, cost in _links(rest, whole, words[done] if done < len(words) else ""):
+                for link, cost in _links(rest, join, words[done] if done < len(words) else ""):
                     reached, count = best[at + len(link.letters)], done + bool(link.phrase)
                     if score + cost > reached.get(count, (-inf,))[0]:
                         reached[count] = score + cost, (*links, link)
@@ -58,21 +59,22 @@ def shortening(letters: str, word: str) -> float:
         if (found := word.find(letter, at)) < 0:
             return -inf
         at, gaps = found + 1, gaps + bool(word[at:found].strip("aeiou")) + 0.3 * (found > at)
-    return -0.7 * gaps - (2.5 if len(letters) == 1 else 1.0)
+    return -0.7 * gaps - (2.0 if len(letters) == 1 else 1.0)
 
 
 @lru_cache(maxsize=2**16)
-def _links(rest: str, whole: bool, word: str) -> list[tuple[Link, float]]:
+def _links(rest: str, join: float, word: str) -> list[tuple[Link, float]]:
+    """The links that may begin the rest of a piece. `join` is what starting there costs: 0 at the piece's start."""
     links = []
     if rest:
-        links.append((Link(rest, ""), _SPARE_PIECE * (1 if whole else 2.5) + _SPARE_LETTER * len(rest)))
-    if len(rest) > 4 and whole:  # a table's prefix
+        links.append((Link(rest, ""), _SPARE_PIECE * (2.5 if join else 1) + _SPARE_LETTER * len(rest)))
+    if len(rest) > 4 and not join:  # a table's prefix
         links.append((Link(rest[:2], ""), 2 * _SPARE_PIECE))
     if word:
         links.append((Link("", word), _SPARE_SMALL_WORD if word in SMALL_WORDS else _SPARE_WORD))
         for size in range(1, min(len(rest), len(word)) + 1):
             if (cost := shortening(rest[:size], word)) > -inf:
-                links.append((Link(rest[:size], word), cost + (0.0 if whole else _JOIN)))
+                links.append((Link(rest[:size], word), cost + join))
     return links
 
 

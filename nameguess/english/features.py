@@ -8,7 +8,7 @@ import numpy as np
 
 from nameguess.english.lexicon import Lexicon
 from nameguess.english.suitability import Suitability, sum_by
-from nameguess.ranking.arrays import combined, integers, opens
+from nameguess.ranking.arrays import combined, integers, opens, sizes
 from nameguess.ranking.candidates import Candidates
 from nameguess.ranking.features import Feature
 from nameguess.ranking.ngrams import END, NUMBER, START, UNKNOWN
@@ -65,6 +65,9 @@ def shape(c: Candidates, lexicon: Lexicon) -> Iterator[Feature]:
         yield Feature(name.replace("_", " "), str(sentence), c.sum_links(values))
     rarity = c.sum_links(c.channels * np.isin(c.kinds, [Kind.RARE, Kind.FOREIGN, Kind.UNKNOWN]))
     yield Feature("rarity", "What it leaves alone looks like a word.", rarity.clip(min=-40))
+    yield Feature("prefix", "What it leaves out means little.", c.sum_links(c.channels * (c.kinds == Kind.DROPPED)))
+    from_title = c.sum_links(sizes(link.letters for link in c.links) * (c.kinds == Kind.TITLE))
+    yield Feature("title letters", "It reads this many letters as initials of the table's name.", from_title)
     pieces = integers(map(len, c.pieces))[c.column_of_path]
     joins = (c.sum_links(c.by_link(lambda link: bool(link.letters))) - pieces).clip(min=0)
     yield Feature("pieces", "The name has this many pieces.", pieces)
@@ -103,7 +106,7 @@ def meaning(c: Candidates, lexicon: Lexicon, network: Suitability) -> Iterator[F
     suits *= ~np.isin(word, [meanings.number(NUMBER), meanings.number(UNKNOWN)])
     yield Feature("suitability", "Its words suit their neighbours, the table and the values.", sums(suits))
     yield Feature("unsuitability", "None of its words is out of place.", sums(suits.clip(max=0)))
-    hinted = np.isin(c.kinds, [Kind.NEARBY, Kind.TAUGHT, Kind.FIELD, Kind.STOCK])[link]
+    hinted = np.isin(c.kinds, [Kind.NEARBY, Kind.TITLE, Kind.TAUGHT, Kind.FIELD, Kind.STOCK])[link]
     yield Feature("suitability of hints", "So do those that a field or the schema suggests.", sums(suits * hinted))
 
 

@@ -12,6 +12,7 @@ from nameguess.rules.lookups import acronyms
 from nameguess.rules.splitting import pieces
 
 _PLURAL_ACRONYMS = frozenset(["ids", "urls", "skus", "apis", "kpis", "faqs", "pdfs"])
+_WORDS = frozenset([Kind.INTACT, Kind.CLIPPED])
 _ROMAN = frozenset(["ii", "iii", "iv", "vi", "vii", "viii", "ix"])
 _BLANKS = re.compile(r"[\s_\x00-\x1f]+")
 
@@ -21,22 +22,29 @@ def render(name: str, steps: Sequence[Step], spellings: Mapping[str, str]) -> st
     if all(kind == Kind.UNKNOWN or link.letters.isdigit() for link, kind in steps):
         return name
     gaps, written, ending = _layout(name)
-    parts, at, before, spaced = [], 0, None, " " in name.strip()
-    for number, (link, kind) in enumerate(steps, 1):
+    label, at, before, last = gaps[0].strip("_.- ") if steps[0][0].phrase else "", 0, None, len(steps) - 1
+    for number, (link, kind) in enumerate(steps):
         letters, phrase = link
         if phrase:
-            parts.append(_separator(gaps.get(at, "") if letters else "", before, link, spaced) if before else "")
+            label += (
+                _separator(gaps.get(at, "") if letters else "", before, link, " " in name.strip()) if before else ""
+            )
             piece = written.get(at, "")
-            if phrase == piece.lower() and kind not in (Kind.INTACT, Kind.CLIPPED) and phrase not in spellings:
-                parts.append(_left_alone(piece, kind, shouting=name.isupper()))
+            if phrase == letters and phrase not in spellings and kind not in _WORDS:
+                as_written = piece if piece.lower() == letters else letters.upper() if name.isupper() else letters
+                label += _left_alone(as_written, kind, shouting=name.isupper())
             else:
-                words = phrase.split()
-                inner = ((before or i > 0) and (number < len(steps) or i < len(words) - 1) for i in range(len(words)))
-                parts += [" ".join(spellings.get(w) or _cased(w, bool(i)) for w, i in zip(words, inner, strict=True))]
+                text = _cased_phrase(phrase, before is None, number == last)
+                label += " ".join(spellings.get(word.lower(), word) for word in text.split()) if spellings else text
             before = link
         at += len(letters)
-    label = (gaps[0].strip("_.- ") if steps[0][0].phrase else "") + "".join(parts)
     return " ".join((label + ending * (label.count("(") >= ending.count(")"))).split())
+
+
+@lru_cache(maxsize=2**15)
+def _cased_phrase(phrase: str, opens: bool, closes: bool) -> str:
+    words = phrase.split()
+    return " ".join(_cased(word, opens <= i < len(words) - closes) for i, word in enumerate(words))
 
 
 @lru_cache(maxsize=8)
@@ -71,7 +79,6 @@ def _separator(gap: str, before: Link, link: Link, spaced: bool) -> str:
     return gap + " " if gap.endswith(("'s", "’s", ",", ")", "]")) else " " + gap if gap[0] in "([" else gap
 
 
-@lru_cache(maxsize=2**14)
 def _cased(word: str, inner: bool) -> str:
     if word in SMALL_WORDS and word != "a":
         return word if inner else word.capitalize()

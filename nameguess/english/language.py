@@ -36,6 +36,12 @@ class English(Language):
     def lemma(self, atom: str) -> str:
         return self.lexicon.lemmas.get(atom, atom)
 
+    def title_words(self, link: Link) -> Sequence[str]:
+        """The search alone is too rough to change a word, or to spell out one letter."""
+        if len(link.letters) < 2:
+            return ()
+        return [link.letters] if self.lexicon.is_word(link.letters) else link.phrase.split()
+
     def atoms(self, phrase: str) -> Sequence[str]:
         return phrase.split()
 

@@ -2,7 +2,7 @@
 
 import gzip
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import islice, pairwise
 from math import log
@@ -22,6 +22,26 @@ WORDS, ARRAYS, SHORTS = "words.json.gz", "arrays.npz", "shorts.marisa"
 LONGEST_WORD = 24
 INVENTED = log(0.2)
 """The log-probability that a word is shortened in a way that no convention lists."""
+
+
+class WordIndex:
+    """Finds the words that some letters could be short for, in the order in which the words were given."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        codes = np.frombuffer(" ".join(["", *words, "_"]).encode("ascii", "replace"), np.uint8)
+        starts = np.flatnonzero(codes == ord(" ")) + 1
+        self._words, self._order = words, codes[starts].argsort(kind="stable")
+        self._letter_sets = np.bitwise_or.reduceat(np.int32(1) << (codes & 31), starts)[self._order]
+        self._bounds = codes[starts][self._order].searchsorted(np.arange(129)).tolist()
+
+    def containing(self, letters: str) -> Iterable[str]:
+        """Those with this initial that have all these letters."""
+        wanted, same = (
+            sum(1 << (ord(letter) & 31) for letter in set(letters)),
+            slice(*self._bounds[ord(letters[0]) :][:2]),
+        )
+        found = self._order[same][self._letter_sets[same] & wanted == wanted]
+        return map(self._words.__getitem__, found[:200].tolist())
 
 
 class Lexicon:
@@ -78,24 +98,15 @@ class Lexicon:
             channel = sum(self._letter_pairs[a + b] for a, b in pairwise(f" {piece} ")) if kind == Kind.UNKNOWN else 0.0
         return Block.of(piece, kind, {piece: channel})
 
-    def invented(self, letters: str, words: Iterable[str]) -> dict[str, float]:
-        """Those of `words` that the subsequence rule allows, with log P(letters | word)."""
-        fitting = (word for word in words if len(word) > len(letters) and is_subsequence(letters, word))
-        return {word: INVENTED + self.shortening.log_probability(letters, word) for word in islice(fitting, 8)}
-
-    def containing(self, letters: str) -> Iterable[str]:
-        """The words with this initial that have all these letters, the most common first."""
-        initials, letter_sets = self._letters
-        wanted = sum(1 << (ord(letter) & 31) for letter in set(letters))
-        found = np.flatnonzero((initials == ord(letters[0])) & (letter_sets & wanted == wanted))
-        return map(self.ngrams.tokens.__getitem__, found[:300].tolist())
+    def invented(self, letters: str) -> dict[str, float]:
+        """A few words that the subsequence rule allows but the table lacks, with log P(letters | word)."""
+        stored, words = self.stored(letters).phrases, self._index.containing(letters)
+        fitting = (w for w in words if len(w) > len(letters) and is_subsequence(letters, w) and w not in stored)
+        return {word: INVENTED + self.shortening.log_probability(letters, word) for word in islice(fitting, 4)}
 
     @cached_property
-    def _letters(self) -> tuple[Array, Array]:
-        """[token]: its first letter, and the set of its letters as bits."""
-        codes = np.frombuffer(" ".join(["", *self.ngrams.tokens]).encode("ascii", "replace"), np.uint8)
-        starts = np.flatnonzero(codes == ord(" ")) + 1
-        return codes[starts], np.bitwise_or.reduceat(np.int32(1) << (codes & 31), starts)
+    def _index(self) -> WordIndex:
+        return WordIndex(self.ngrams.tokens)
 
     def _stored(self, letters: str) -> Block:
         row = self.shorts.get(letters) if letters.isascii() else None

@@ -2,11 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, lru_cache
-from itertools import accumulate
+from functools import cache, lru_cache, partial
+from itertools import accumulate, islice
 from math import inf
+from weakref import proxy
 
-from nameguess.english.lexicon import LONGEST_WORD, Lexicon
+from nameguess.english.alignment import shortening
+from nameguess.english.lexicon import LONGEST_WORD, Lexicon, WordIndex
 from nameguess.english.units import DATE_FORMAT, measures
 from nameguess.ranking.knowledge import Knowledge
 from nameguess.ranking.language import Pieces, Title
@@ -21,9 +23,9 @@ JOIN = -2.0
 """The log-probability that nothing marks the start of a word."""
 UNLIKELY = -13.0
 """A piece whose best stored reading is less likely than this is matched against the whole vocabulary."""
-OWN_PHRASE, OWN_WORD, OTHER_TABLE = -5.0, -7.0, -8.5
+OWN_PHRASE, OWN_WORD, OTHER_TABLE = -4.5, -6.0, -8.0
 """log P(words, letters) for the initials of words in the table's name, and for those of another table's name."""
-ECHO, UNIT, FORMULA, PREFIX = -6.5, -6.0, -5.0, -1.5
+ECHO, UNIT, FORMULA, PREFIX = -8.5, -6.0, -5.0, -1.5
 """The same for a word that the schema spells out elsewhere, a unit, the likes of `CO2`, and a prefix left out."""
 
 Hints = dict[str, Block]
@@ -37,15 +39,18 @@ class Proposer:
     ) -> None:
         self._lexicon, self._knowledge = lexicon, knowledge
         self._titles = dict(zip((table.name for table in tables), titles, strict=True))
-        self._others = _initials((self._singular(title) for title in titles if len(title) > 1), OTHER_TABLE)
+        self._others = _initials(
+            (self._singular(title) for title in titles if len(title) > 1), Kind.NEARBY, OTHER_TABLE
+        )
         pieces = Counter(piece for table in tables for name in table.names for piece in pieces_of(name))
         pieces.update(word for title in titles for word in title)
-        self._spelled_out: dict[str, list[str]] = defaultdict(list)
-        for piece, _ in pieces.most_common():
-            if len(piece) > 3 and len(self._spelled_out[piece[0]]) < 60 and lexicon.is_word(piece):
-                self._spelled_out[piece[0]].append(self._singular((piece,))[0])
-        self._through, self._joined, self._hints = cache(self._spans), cache(self._rejoined), cache(self._from_title)
-        self._hinted = cache(self._hint_spans)
+        spelled = (self._singular((p,))[0] for p, _ in pieces.most_common() if len(p) > 3 and lexicon.is_word(p))
+        self._spelled_out = WordIndex([*dict.fromkeys(spelled)])
+        me = proxy(self)  # without a cycle, the caches are freed at once
+        self._through, self._joined, self._hints, self._hinted = (
+            cache(partial(method, me))
+            for method in (Proposer._spans, Proposer._rejoined, Proposer._from_title, Proposer._hint_spans)
+        )
 
     def __call__(self, table: Table, title: Title) -> Iterator[Query]:
         names = [*map(pieces_of, table.names)]
@@ -69,7 +74,7 @@ class Proposer:
             spans += [(0, self._joined(pieces)), *_units(column.name, letters)]
             forced += [(0, self._knowledge.stock.get(letters, ()))]
         if prefix and letters.startswith(prefix) and len(letters) > len(prefix) + 1 and prefix not in binding:
-            spans.append((0, _dropped(prefix, prefix == pieces[0])))
+            spans.append((0, _dropped(self._lexicon, prefix, prefix == pieces[0])))
         return Query(len(letters), tuple(placed for placed in spans if placed[1]), tuple(forced))
 
     def _spans(self, piece: str) -> tuple[Spans, Spans]:
@@ -79,17 +84,18 @@ class Proposer:
         free, alone = _from_lexicon(self._lexicon, piece)
         if not (piece.isascii() and piece.isalpha()) or len(piece) > 3 * LONGEST_WORD:
             return free, alone
-        extra = [*self._knowledge.spans(piece, JOIN)]
+        extra = [*self._knowledge.spans(piece, JOIN, whole=_is_plain(self._lexicon, piece))]
         if 1 < len(piece) < 9 and not self._lexicon.is_word(piece):
             known = self._lexicon.stored(piece).phrases[:5]
-            found = self._lexicon.invented(piece, (w for w in self._spelled_out.get(piece[0], ()) if w not in known))
-            if echoes := {word: ECHO + channel for word, channel in found.items() if channel > -11}:
+            fitting = (w for w in self._spelled_out.containing(piece) if len(w) > len(piece) and w not in known)
+            plainness = ((word, shortening(piece, word)) for word in islice(fitting, 20))
+            if echoes := dict(islice(((word, ECHO + 2 * score) for word, score in plainness if score > -4), 6)):
                 extra.append(Span(0, Block.of(piece, Kind.NEARBY, echoes, joint=True)))
         return (*free, *extra), alone
 
     def _hint_spans(self, piece: str, titles: tuple[Title, Title]) -> Spans:
-        """Initials of a table's name that begin the piece. An everyday word or acronym, like `id`, is none."""
-        if len(piece) > 1 and self._lexicon.kind(piece) == Kind.INTACT:
+        """Initials of a table's name that begin the piece. A word, or `id`, is none."""
+        if piece == "id" or (len(piece) > 3 and self._lexicon.kind(piece) == Kind.INTACT):
             return ()
         sources = (*map(self._hints, titles), self._others)
         return tuple(Span(0, hints[start]) for hints in sources for start in accumulate(piece[:6]) if start in hints)
@@ -97,7 +103,7 @@ class Proposer:
     def _from_title(self, title: Title) -> Hints:
         title = self._singular(tuple(word for word in title if word.isascii() and word.isalpha() and len(word) > 1))
         runs = [title[start:end] for start in range(len(title)) for end in range(start + 2, len(title) + 1)]
-        return _initials(runs, OWN_PHRASE) | _initials(zip(title), OWN_WORD)
+        return _initials(runs, Kind.TITLE, OWN_PHRASE) | _initials(zip(title), Kind.TITLE, OWN_WORD)
 
     def _singular(self, title: Title) -> Title:
         return (*title[:-1], *(self._lexicon.lemmas.get(w, w) if w.endswith("s") else w for w in title[-1:]))
@@ -134,7 +140,7 @@ class Proposer:
         return plainly and readable and not any(piece in self._knowledge.teaching.binding for piece in pieces)
 
 
-@lru_cache(maxsize=2**14)
+@lru_cache(maxsize=2**15)
 def _from_lexicon(lexicon: Lexicon, piece: str) -> tuple[Spans, Spans]:
     stored = lexicon.stored(piece)
     if piece in SYMBOLS and stored.phrases:
@@ -144,8 +150,9 @@ def _from_lexicon(lexicon: Lexicon, piece: str) -> tuple[Spans, Spans]:
     alone = Span(0, lexicon.left_alone(piece))
     if not (piece.isascii() and piece.isalpha()) or len(piece) > 3 * LONGEST_WORD:
         return (alone,), (alone,)
-    stretches = ((start, short) for start in range(len(piece)) for short in lexicon.shorts.prefixes(piece[start:]))
-    spans = [Span(start, lexicon.stored(short), JOIN * (start > 0)) for start, short in stretches]
+    if _is_plain(lexicon, piece):
+        return (Span(0, stored),), (alone,)
+    spans = [span for start in range(len(piece)) for span in _starting(lexicon, piece[start:], start)]
     if piece not in stored.phrases:  # the search tries a short piece as it is, however odd it looks
         least = lexicon.promise(piece) - 1 if len(piece) < 6 else -inf
         spans.append(Span(0, Block.of(piece, lexicon.kind(piece), {piece: max(alone.block.channels[0], least)})))
@@ -155,19 +162,27 @@ def _from_lexicon(lexicon: Lexicon, piece: str) -> tuple[Spans, Spans]:
         spans += [
             Span(at, lexicon.left_alone(s), JOIN * (at > 0)) for at, s in strays if lexicon.kind(s) == Kind.UNKNOWN
         ]
-    if 3 <= len(piece) <= 11 and lexicon.promise(piece) < UNLIKELY:
-        unstored = (word for word in lexicon.containing(piece) if word not in stored.phrases)
-        if found := lexicon.invented(piece, unstored):
-            spans.append(Span(0, Block.of(piece, Kind.SHORTENED, found)))
+    if 3 <= len(piece) <= 11 and lexicon.promise(piece) < UNLIKELY and (found := lexicon.invented(piece)):
+        spans.append(Span(0, Block.of(piece, Kind.SHORTENED, found)))
     return tuple(spans), (alone,)
 
 
-def _initials(phrases: Iterable[Title], score: float) -> Hints:
+@lru_cache(maxsize=2**16)
+def _starting(lexicon: Lexicon, rest: str, start: int) -> list[Span]:
+    return [Span(start, lexicon.stored(short), JOIN * (start > 0)) for short in lexicon.shorts.prefixes(rest)]
+
+
+def _is_plain(lexicon: Lexicon, piece: str) -> bool:
+    """Whether a piece has so likely a reading as a whole that no way of cutting it could compete."""
+    return len(piece) > 3 and piece in lexicon.ngrams.ids and lexicon.promise(piece) > -7.5 - len(piece) / 2
+
+
+def _initials(phrases: Iterable[Title], kind: Kind, score: float) -> Hints:
     found: dict[str, dict[str, float]] = defaultdict(dict)
     for phrase in phrases:
         if len(same := found["".join(word[0] for word in phrase)]) < 4:
             same[" ".join(phrase)] = score
-    return {letters: Block.of(letters, Kind.NEARBY, scores, joint=True) for letters, scores in found.items()}
+    return {letters: Block.of(letters, kind, scores, joint=True) for letters, scores in found.items()}
 
 
 def _shared_prefix(names: Sequence[Pieces], lexicon: Lexicon) -> str:
@@ -187,8 +202,10 @@ def _units(name: str, letters: str) -> Placed:
 
 
 @lru_cache(maxsize=2**10)
-def _dropped(prefix: str, is_piece: bool) -> Spans:
-    return (Span(0, Block.of(prefix, Kind.DROPPED, {"": PREFIX if is_piece else PREFIX - JOIN})),)
+def _dropped(lexicon: Lexicon, prefix: str, is_piece: bool) -> Spans:
+    """The more plainly a prefix stands for a word, the more the label would lose with it."""
+    meaning = max(lexicon.promise(prefix) + 14, 0) * (len(prefix) > 2)
+    return (Span(0, Block.of(prefix, Kind.DROPPED, {"": PREFIX - meaning}), -JOIN * (not is_piece)),)
 
 
 def _foreign(piece: str) -> Spans:

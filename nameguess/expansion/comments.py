@@ -76,7 +76,7 @@ class Comments:
         if phrase not in self._terms:
             return guess, source
         overlap = max(_overlap(label, phrase) for label in (guess.label, *guess.alternatives))
-        is_translation = has_chinese(phrase) and not has_chinese(guess.label)
+        is_translation = has_chinese(phrase) != has_chinese(guess.label)
         is_open = guess.confidence < IN_DOUBT or is_translation
         if overlap == 1 or ((column.name, phrase) in self._among_labels and (overlap or is_open)):
             return Guess(phrase, 1.0), "comment"

@@ -15,7 +15,6 @@ from nameguess.formats.answers import AnswersFile
 from nameguess.formats.headings import Fields
 from nameguess.ranking.arrays import best_first
 from nameguess.ranking.ranker import Ranking
-from nameguess.ranking.readings import Kind
 from nameguess.ranking.reasons import Reason, reasons
 from nameguess.ranking.verdicts import RULES
 from nameguess.schema.expansion import Expansion
@@ -89,7 +88,7 @@ def _decision(expansion: Expansion, ranking: Ranking) -> Explanation:
     def steps(label: str) -> list[Step]:
         if label not in paths:
             return [Step(expansion.column, label, "unknown")]
-        return [Step(*link, RULES[Kind(kind)]) for link, kind in c.steps(paths[label])]
+        return [Step(*link, RULES[kind]) for link, kind in c.steps(paths[label])]
 
     rival = next((label for label in paths if label != expansion.label), "")
     why = reasons(ranking, paths[expansion.label], paths[rival]) if rival and expansion.label in paths else []

@@ -1,6 +1,9 @@
 """Cut a large input into schemas, whose tables are each other's context, and work on them with all cores."""
 
+import gc
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain
 from typing import TypeVar
 
 from nameguess.schema.table import Table
@@ -28,20 +31,34 @@ def by_schema(
     work: Callable[[list[Table]], list[Result]], tables: Sequence[Table], parallel: bool = True
 ) -> Iterator[Result]:
     """`work` gives one result for each table of a schema. They come in the tables' order, each as soon as it can."""
-    groups = schemas_of(tables)
+    groups, task = schemas_of(tables), partial(_without_collection, work)
     schemas = ([tables[i] for i in group] for group in groups)
-    results: Iterator[list[Result]] = map(work, schemas)
-    if parallel and len(groups) > 2:
-        from joblib import Parallel, cpu_count, delayed
+    if not parallel or len(groups) < 2:
+        return _in_order(groups, map(task, schemas))
+    from joblib import Parallel, cpu_count, delayed
 
-        workers = Parallel(min(cpu_count(), len(groups)), return_as="generator", max_nbytes=None, batch_size=1)
-        results = workers(map(delayed(work), schemas))
+    workers = Parallel(min(cpu_count(), len(groups)), return_as="generator", max_nbytes=None, batch_size=1)
+    return _in_order(groups, workers(map(delayed(task), schemas)))
+
+
+def _in_order(groups: list[list[int]], results: Iterator[list[Result]]) -> Iterator[Result]:
     done: dict[int, Result] = {}
     pending = zip(groups, results, strict=True)
-    for i in range(len(tables)):
+    for i in sorted(chain.from_iterable(groups)):
         while i not in done:
             done.update(zip(*next(pending), strict=True))
         yield done.pop(i)
+
+
+def _without_collection(work: Callable[[list[Table]], Result], schema: list[Table]) -> Result:
+    """Ranking makes millions of small tuples and hardly a cycle; looking for cycles would be a quarter of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        return work(schema)
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _place(table: Table) -> tuple[object, ...]:

@@ -107,7 +107,7 @@ class Proposer:
         if len(word) < 2 or words.unigrams[words.id(word)] > NEARBY:
             return []
         spellings = sorted(self._lexicon.spellings(word))
-        return [(Span(0, Block.of(letters, Kind.NEARBY, {word: NEARBY}, joint=True)),) for letters in spellings]
+        return [(Span(0, Block.of(letters, Kind.TITLE, {word: NEARBY}, joint=True)),) for letters in spellings]
 
 
 @lru_cache(maxsize=2**16)

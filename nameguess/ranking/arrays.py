@@ -93,7 +93,7 @@ def combined(first: Array, second: Array) -> Array:
 class Tally:
     """An amount for each of some integer keys, and zero for all others.
 
-    Most keys that are asked for are absent, so a Bloom filter of one hash stands before the binary search.
+    A hash table finds most keys in one step. Those that share a slot are left to a binary search.
     """
 
     def __init__(self, keys: Array, amounts: Array | None = None, distinct: bool = False) -> None:
@@ -101,17 +101,20 @@ class Tally:
         if not distinct or amounts is None:
             keys, places = np.unique(keys, return_inverse=True)
             amounts = np.bincount(places, amounts, len(keys))
-        self.keys, self.amounts = keys.astype(np.int64, copy=False), amounts.astype(np.float32)
-        self._bits = min(len(keys).bit_length() + 4, 23)
-        self._filter = np.zeros(1 << self._bits, np.bool_)
-        self._filter[self._slots(self.keys)] = True
+        self.keys, self.amounts = keys.astype(np.int64, copy=False), amounts.astype(np.float32, copy=False)
+        self._bits = min(len(keys).bit_length() + 3, 22)
+        self._table, slots = np.zeros(1 << self._bits, np.int32), self._slots(self.keys)
+        self._table[slots] = places = np.arange(1, len(keys) + 1, dtype=np.int32)
+        self._table[slots[self._table[slots] != places]] = -1
 
     def __getitem__(self, keys: Array) -> Array:
-        likely = np.flatnonzero(self._filter.take(self._slots(keys)))
-        wanted, amounts = keys[likely], np.zeros(len(keys), np.float32)
-        places = self.keys.searchsorted(wanted).clip(max=len(self.keys) - 1)
-        amounts[likely] = self.amounts[places] * (self.keys[places] == wanted)
+        places = self._table.take(self._slots(keys))
+        likely = np.flatnonzero(places != 0)
+        wanted, places, amounts = keys[likely], places[likely] - 1, np.zeros(len(keys), np.float32)
+        shared = np.flatnonzero(places < 0)
+        places[shared] = self.keys.searchsorted(wanted[shared]).clip(max=len(self.keys) - 1)
+        amounts[likely] = self.amounts.take(places) * (self.keys.take(places) == wanted)
         return amounts
 
     def _slots(self, keys: Array) -> Array:
-        return np.asarray(keys * 0x2545F4914F6CDD1D >> (64 - self._bits))  # a negative slot counts from the end
+        return np.asarray((keys * 0x2545F4914F6CDD1D).view(np.uint64) >> np.uint64(64 - self._bits)).view(np.int64)

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nameguess.ranking.arrays import Array, Tally, combined, group_max, group_sum, integers, opens, owners, sizes
+from nameguess.ranking.arrays import Array, Tally, combined, group_max, group_sum, integers, opens, owners, ranks, sizes
 from nameguess.ranking.candidates import Candidates
 from nameguess.ranking.fields import CORPUS
+from nameguess.ranking.ngrams import NUMBER
 from nameguess.ranking.readings import Kind
-from nameguess.ranking.terms import EDGE, RUN, Phrases, Terms, term
+from nameguess.ranking.terms import EDGE, RUN, Phrases, Terms, hashes, term
 
 FIRST, SECOND = ("lattice", "shape", "fields", "glossary"), ("schema", "table", "conventions", "meaning")
 GROUPS = FIRST + SECOND
@@ -52,6 +53,16 @@ class Evidence:
     def groups(self, names: Sequence[str]) -> Groups:
         """Each is a method of this class or, for `shape` and `meaning`, of the language."""
         return {name: [*(getattr(self, name, None) or getattr(self._c.language, name))(self._c)] for name in names}
+
+    @cached_property
+    def stutters(self) -> Array:
+        """[path]: whether it spells out words that the name also has right beside them, as `cc_call_center` does."""
+        c, same = self._c, np.zeros(len(self._is_edge), np.bool_)
+        for size, runs in enumerate(c.terms[:3], 1):
+            if size > 1 or c.language.atom_ngrams is c.language.ngrams:
+                same |= (runs == np.roll(runs, size)) & (ranks(c.path_of_atom) >= 2 * size - 1)
+        is_word = c.with_edges(c.phrases.atoms[c.atom_places] != hashes([NUMBER]), 0)
+        return np.asarray((c.sum_atoms(same & is_word) > 0) & (c.sum_links(self._is_changed) > 0))
 
     def lattice(self, c: Candidates) -> Iterator[Feature]:
         letters = sizes(map("".join, c.pieces))[c.column_of_path]

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
 
 import marisa_trie
 import numpy as np
@@ -37,18 +36,20 @@ class Knowledge:
         self._known = marisa_trie.Trie(set().union(*self._forms, teaching.short_forms))
         self.stock: dict[str, Spans] = defaultdict(tuple)
         """By a name's letters, the labels that it has in some field or in the glossary."""
-        self._block = cache(self._rival_readings)
+        self._blocks: dict[str, Block] = {}
 
     def learn_stock(self, letters: str, fields: list[int]) -> None:
         labels = [label for field in fields for label in self.fields.stock_labels(field, letters)]
         if labels := [*labels, *self.teaching.stock.get(letters, ())][:8]:
             self.stock[letters] = (Span(0, Block.of(letters, Kind.STOCK, dict.fromkeys(labels, -14.0), joint=True)),)
 
-    def spans(self, letters: str, join: float = 0.0) -> Iterator[Span]:
+    def spans(self, letters: str, join: float = 0.0, whole: bool = False) -> Iterator[Span]:
         """The stretches that the fields or the glossary can read. `join` is what a late start costs."""
-        for start in range(len(letters)):
+        for start in range(1 if whole else len(letters)):
             for known in self._known.prefixes(letters[start:]):
-                yield Span(start, self._block(known), join if start else 0.0)
+                if not whole or known == letters:
+                    block = self._blocks.get(known) or self._blocks.setdefault(known, self._rival_readings(known))
+                    yield Span(start, block, join if start else 0.0)
 
     def bound(self, piece: str) -> Spans:
         """The only readings of a piece that the glossary has spelled out; none for any other piece."""

@@ -41,12 +41,10 @@ class Language(ABC):
         self.spell = lru_cache(maxsize=2**17)(self._spell)
 
     def _spell(self, phrase: str) -> Spelling:
-        atoms = self.atoms(phrase)
-        return Spelling(
-            tuple(map(self.token, phrase.split())),
-            tuple(crc32((NUMBER if a.isdigit() else self.lemma(a)).encode(errors="replace")) for a in atoms),
-            tuple(map(self.token if self.atom_ngrams is self.ngrams else self.atom_ngrams.id, atoms)),
-        )
+        atoms, tokens = self.atoms(phrase), tuple(map(self.token, phrase.split()))
+        hashes = [crc32((NUMBER if atom.isdigit() else self.lemma(atom)).encode("utf-8", "replace")) for atom in atoms]
+        atom_tokens = tokens if self.atom_ngrams is self.ngrams else tuple(map(self.atom_ngrams.id, atoms))
+        return Spelling(tokens, tuple(hashes), atom_tokens)
 
     def token(self, word: str) -> int:
         return self.ngrams.id(word)
@@ -57,6 +55,9 @@ class Language(ABC):
     def heading(self, table: Table) -> str:
         """The text that says what a table is about."""
         return table.name
+
+    def title_words(self, link: Link) -> Sequence[str]:
+        return link.phrase.split()
 
     @abstractmethod
     def atoms(self, phrase: str) -> Sequence[str]: ...

@@ -1,8 +1,6 @@
 """Rank the labels of a schema's columns: recognise its fields, propose, then weigh in two rounds."""
 
-import gc
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,8 +20,10 @@ from nameguess.ranking.weights import Scorer
 from nameguess.schema.table import Column, Table
 
 DRAFT = Beam(width=4, paths=4, margin=6.0, slack=6.0)
-DRAFT_COLUMNS = range(6, 1200)
+DRAFT_COLUMNS = range(6, 900)
 """Fewer columns than these show no subject, and more show no more of it."""
+STUTTER = -10.0
+"""What a label loses for saying the same words twice in a row. Labelled sets do that too often to learn it from."""
 STOCK_FIELDS = 3
 """So many of the fields that know a name propose their label for it."""
 
@@ -57,13 +57,13 @@ class Ranker:
     """A group of features to do without: each gives all of a column's candidates their mean."""
 
     def rank(self, tables: Sequence[Table]) -> Ranking:
-        with _without_collection():
-            candidates = self.propose(tables)
-            evidence = Evidence(candidates)
-            groups = self._muting(candidates, evidence.groups(FIRST))
-            candidates.belief = softmax(candidates.column_of_path, self.weights["first"](values_of(groups)))
-            groups |= self._muting(candidates, evidence.groups(SECOND))
-            return Ranking(candidates, groups, self.weights["second"](values_of(groups)), [self.weights["second"]])
+        candidates = self.propose(tables)
+        evidence = Evidence(candidates)
+        groups = self._muting(candidates, evidence.groups(FIRST))
+        candidates.belief = softmax(candidates.column_of_path, self.weights["first"](values_of(groups)))
+        groups |= self._muting(candidates, evidence.groups(SECOND))
+        scores = self.weights["second"](values_of(groups)) + STUTTER * evidence.stutters
+        return Ranking(candidates, groups, scores, [self.weights["second"]])
 
     def _muting(self, candidates: Candidates, groups: Groups) -> Groups:
         column = candidates.column_of_path
@@ -110,11 +110,10 @@ class Ranker:
             return [()] * len(tables)
         lone = [Table("", (Column(self.language.heading(table)),)) for table in tables]
         found = Candidates(self.language, knowledge, lone, [()] * len(lone), DRAFT)
-        steps = map(found.steps, found.first_paths.tolist())
-        return [
-            tuple(word for link, kind in path if kind != Kind.UNKNOWN for word in link.phrase.split())[:10]
-            for path in steps
-        ]
+        known = (
+            (link for link, kind in found.steps(path) if kind != Kind.UNKNOWN) for path in found.first_paths.tolist()
+        )
+        return [tuple(word for link in links for word in self.language.title_words(link))[:10] for links in known]
 
 
 def values_of(groups: Groups) -> dict[str, Array]:
@@ -145,15 +144,3 @@ def _believed(draft: Candidates) -> tuple[Clues, tuple[Array, Array]]:
     names = group_sum(term_of, (draft.belief / draft.repeats)[path[order]])[opens(term_of)]
     shares = (names - 1).clip(min=0) / (draft.name_of_column.max() + 100)
     return Clues(terms, draft.table_of_path[path], draft.belief[path] * 0.4), (terms[order][opens(term_of)], shares)
-
-
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """Ranking makes many small tuples and no cycle; looking for cycles would be a quarter of its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -35,6 +35,8 @@ class Kind(IntEnum):
     DROPPED = 13
     """A prefix that the label leaves out."""
     UNIT = 14
+    TITLE = 15
+    """The initials of the table's own name, or of the table that a foreign key points to."""
 
 
 class Link(NamedTuple):

@@ -15,6 +15,8 @@ Examples = Sequence[tuple[str, str]]
 """Names with the labels that people gave them."""
 
 MEANINGS = 6
+COMMON = 8000
+"""So many of the lexicon's words are common ones."""
 SPARE_WORDS = 2
 """A label with more words than this that no letters stand for is a description, and those words teach nothing."""
 
@@ -38,7 +40,7 @@ class Teaching:
             if sum(len(link.phrase.split()) for link in links if not link.letters) > SPARE_WORDS:
                 links = [link for link in links if link.letters]
             aligned.append(links)
-            self.spellings |= _own_spellings(label)
+            self.spellings |= _own_spellings(language, label)
             for link in _by_piece(pieces, links):
                 if language.is_binding(link, len(pieces) == 1):
                     used[link.letters].append(link.phrase)
@@ -92,7 +94,8 @@ def _commonest(phrases: list[str]) -> list[str]:
     return sorted(dict.fromkeys(phrases), key=phrases.count, reverse=True)[:MEANINGS]
 
 
-def _own_spellings(label: str) -> dict[str, str]:
-    """A label in capitals throughout says nothing about its words' case."""
+def _own_spellings(language: Language, label: str) -> dict[str, str]:
+    """Capitals say nothing about a common word, nor does a label that is in capitals throughout."""
     words: Iterable[str] = () if label.isupper() else label.split()
-    return {word.lower(): word for word in words if word.isalnum() and word[1:] != word[1:].lower()}
+    odd = (word for word in words if word.isalnum() and word[1:] != word[1:].lower())
+    return {w.lower(): w for w in odd if not w.isupper() or language.ngrams.ids.get(w.lower(), COMMON) >= COMMON}

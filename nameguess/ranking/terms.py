@@ -28,7 +28,7 @@ RUN, READING, LETTERS, STYLE, LABEL, STOCK, NAME = range(1, 8)
 
 
 def hashes(texts: Iterable[str]) -> Array:
-    return integers(crc32(text.encode(errors="replace")) for text in texts)
+    return integers([crc32(text.encode("utf-8", "replace")) for text in texts])
 
 
 def term(kind: int, first: Array, second: Array | int = 0) -> Array:
@@ -48,11 +48,10 @@ class Phrases:
 
     def __init__(self, language: "Language", texts: Sequence[str]) -> None:
         self.texts = texts
-        spelled = [*map(language.spell, texts)]
-        self.word_counts, self.atom_counts = sizes(s.tokens for s in spelled), sizes(s.atoms for s in spelled)
-        self.tokens, self.atoms, self.atom_tokens = (
-            integers(chain.from_iterable(s[part] for s in spelled)) for part in range(3)
-        )
+        tokens, atoms, atom_tokens = [*zip(*map(language.spell, texts), strict=True)] or [(), (), ()]
+        self.word_counts, self.atom_counts = sizes(tokens), sizes(atoms)
+        self.tokens, self.atoms = integers(chain.from_iterable(tokens)), integers(chain.from_iterable(atoms))
+        self.atom_tokens = integers(chain.from_iterable(atom_tokens))
         self.hashes = polynomials(owners(self.atom_counts), self.atoms, self.atom_counts)
 
 

@@ -18,7 +18,7 @@ UNEXPLAINED = 0.3
 """Some labelled sets leave such a name as it is, but it is no more readable for that."""
 HOPELESS = 0.04
 """Below this confidence a guess is only an alternative, and the name comes back as it is."""
-REAL_CHANCE = 0.008
+REAL_CHANCE = 0.005
 """An alternative has at least this share of the belief."""
 
 SIGNALS = {"fit", "shortening", "changes", "letters", "steps", "unread letters", "unknown parts", "acronym parts"}
@@ -29,7 +29,7 @@ SIGNALS |= {f"{what} in the glossary" for what in ("readings", "rivals", "stock"
 SIGNALS |= {"share in the schema's fields", "pairs seen in the schema's fields", "pairs seen in the other names"}
 """The features that also say whether the right label is among the candidates. With more, calibration overfits."""
 
-RULES = dict.fromkeys([Kind.INTACT, Kind.RARE, Kind.FOREIGN, Kind.CLIPPED], "as written") | {
+RULES: dict[int, str] = dict.fromkeys([Kind.INTACT, Kind.RARE, Kind.FOREIGN, Kind.CLIPPED], "as written") | {
     Kind.UNKNOWN: "unknown",
     Kind.SHORTENED: "shortened",
     Kind.LISTED: "usual short form",
@@ -41,6 +41,7 @@ RULES = dict.fromkeys([Kind.INTACT, Kind.RARE, Kind.FOREIGN, Kind.CLIPPED], "as 
     Kind.STOCK: "known name",
     Kind.DROPPED: "prefix",
     Kind.UNIT: "unit",
+    Kind.TITLE: "the table's name",
 }
 
 
@@ -78,7 +79,7 @@ class Verdicts:
         confidence = np.where(unknown, confidence.clip(max=UNEXPLAINED), confidence) * (c.step_counts[self.winners] > 0)
 
         column = c.column_of_path
-        shown = (ranks(column) < 6) & ((shares[self.order] >= REAL_CHANCE) & ~settled[column] | (ranks(column) == 0))
+        shown = (ranks(column) < 5) & ((shares[self.order] >= REAL_CHANCE) & ~settled[column] | (ranks(column) == 0))
         paths, ends = self.order[shown].tolist(), np.bincount(column[shown]).cumsum().tolist()
         parts, part = iter(self._part_confidences(confidence, stated | plain)), cache(Part)
         render = cache(lambda name, steps: c.language.render(name, steps, teaching.spellings))
@@ -89,7 +90,7 @@ class Verdicts:
             if sure < HOPELESS and not any(kind == Kind.INTACT and len(link.letters) > 2 for link, kind in steps[0]):
                 labels.insert(0, each.name)
             label, *others = dict.fromkeys(labels)
-            read = tuple(part(*link, RULES[Kind(kind)], next(parts)) for link, kind in steps[0])
+            read = tuple(part(*link, RULES[kind], next(parts)) for link, kind in steps[0])
             yield Guess(label, sure, tuple(others[:4]), read, fields)
 
     def _part_confidences(self, confidence: Array, certain: Array) -> list[float]:

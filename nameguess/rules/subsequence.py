@@ -2,5 +2,8 @@
 
 
 def is_subsequence(short: str, word: str) -> bool:
-    rest = iter(word)
-    return all(letter in rest for letter in short)
+    at = 0
+    for letter in short:  # noqa: SIM110 (a generator takes three times as long)
+        if not (at := word.find(letter, at) + 1):
+            return False
+    return True

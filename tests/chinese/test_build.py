@@ -3,8 +3,11 @@ import pytest
 
 import nameguess
 from nameguess.models.folder import ModelFolder
+from nameguess.pinyin.language import load_pinyin
 from nameguess.pinyin.lexicon import load_chinese_lexicon
 from nameguess.schema.table import Table
+from nameguess.training.knowledge.build import build_fields
+from nameguess.training.knowledge.sources import parse_source
 from nameguess.training.pinyin import build, headers, letters
 from nameguess.training.pinyin.background import read_background
 from nameguess.training.pinyin.headers import ChineseTable, name_weights
@@ -27,6 +30,9 @@ def model(tmp_path_factory):
         found = build.build_chinese_lexicon(corpus, folder / "chinese", background=read_background(text))
     assert "蜂蜜产量" in {header.replace(" ", "") for header in found}
     ModelFolder(folder).save()
+    build_fields(
+        load_pinyin(ModelFolder(folder).part), [parse_source("a", "账: 金额")], found, folder / "fields/pinyin"
+    )
     return folder
 
 

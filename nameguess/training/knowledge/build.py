@@ -17,6 +17,9 @@ from nameguess.ranking.teaching import count_terms, joined, lessons
 from nameguess.ranking.terms import Paths
 from nameguess.training.knowledge.sources import Source
 
+_OF_WHOLE_NAMES = {"english": ["names", "stock", "labels"], "pinyin": ["labels"]}
+"""The terms that a subject of the corpus, which has no title, does without."""
+
 
 def build_fields(
     language: Language, sources: Sequence[Source], headers: Mapping[str, float], target: Path
@@ -31,7 +34,9 @@ def build_fields(
         aligned = [*dict.fromkeys(tuple(language.align(*pair)) for pair in source.pairs)]
         aligned = [links for links in aligned if joined(links).phrase and joined(links).letters.isascii()]
         fields.append(Field(source.key, source.title, source.keywords, len(aligned)))
-        tallies.append(count_terms(language, aligned, unused))
+        tallies.append(
+            count_terms(language, aligned, unused if source.title else [*unused, *_OF_WHOLE_NAMES[language.name]])
+        )
         seen = Counter(link for links in aligned for link in lessons(language, links))
         forms = (link for link, count in seen.items() if _is_worth_storing(language, link, count, source.is_ours))
         keys.update(reading_keys(number, forms, map(joined, aligned) if source.is_ours else ()))

@@ -18,6 +18,7 @@ from nameguess.ranking.loading import Parts
 from nameguess.ranking.ranker import Ranker
 from nameguess.ranking.teaching import Teaching
 from nameguess.ranking.weights import write_weights
+from nameguess.schema.table import Table
 from nameguess.training.cleaning.cleaned import read_cleaned
 from nameguess.training.knowledge.build import build_fields
 from nameguess.training.knowledge.sources import Source, labelled_table, written_sources
@@ -85,9 +86,9 @@ def lexicon(workspace: Workspace, profile: Profile, cleaned: Data, pairs: Data, 
         from nameguess.training.english.build import build_lexicon
 
         word_pairs = [pair for location in pairs.locations for pair in read_word_pairs(location)]
-        corpus, sources = read_cleaned(cleaned.path, "train"), [s for s in fields.read(label) if not s.is_chinese]
+        corpus, sources = [*read_cleaned(cleaned.path, "train")], [s for s in fields.read(label) if not s.is_chinese]
         headers = build_lexicon(corpus, job.out / "lexicon", word_pairs, read_lists(lists.locations), sources)
-        return build_fields(load_language(_overlay(job.out), "english"), sources, headers, job.out / "fields/english")
+        return _count_fields("english", sources, corpus, headers, job.out)
 
     lists = workspace.data(*profile.inputs.lists)
     inputs = {"cleaned": cleaned, "pairs": pairs, "lists": lists, "shipped": _text(workspace), **fields.inputs}
@@ -96,15 +97,13 @@ def lexicon(workspace: Workspace, profile: Profile, cleaned: Data, pairs: Data, 
 
 def chinese(workspace: Workspace, profile: Profile, cleaned: Data, fields: Fields, label: str) -> Stage:
     def build(job: Job) -> dict[str, Any]:
-        from nameguess.training.knowledge.corpus import corpus_sources
         from nameguess.training.pinyin.background import read_background
         from nameguess.training.pinyin.build import build_chinese_lexicon
 
         corpus, sources = [*read_cleaned(cleaned.path, "train")], fields.read(label)
         tables = [table for source in sources for table in source.tables]
         headers = build_chinese_lexicon(corpus, job.out / "chinese", tables, read_background(*text.locations))
-        sources = [*(source for source in sources if source.is_chinese), *corpus_sources(corpus)]
-        return build_fields(load_language(_overlay(job.out), "pinyin"), sources, headers, job.out / "fields/pinyin")
+        return _count_fields("pinyin", [source for source in sources if source.is_chinese], corpus, headers, job.out)
 
     text = workspace.data(*profile.inputs.chinese_text)
     inputs = {"cleaned": cleaned, "text": text, "shipped": _text(workspace), **fields.inputs}
@@ -149,6 +148,15 @@ def weights(name: str, aware: list[Data], unaware: list[Data], fields: Fields, s
 
     parts = {f"part {i}": data for i, data in enumerate([*aware, *unaware])}
     return Stage("weights", name, build, inputs=parts | fields.inputs | _prefixed("set", sets))
+
+
+def _count_fields(
+    name: str, sources: list[Source], corpus: list[tuple[str, Table]], headers: dict[str, float], out: Path
+) -> dict[str, int]:
+    from nameguess.training.knowledge.corpus import corpus_sources
+
+    language = load_language(_overlay(out), name)
+    return build_fields(language, [*sources, *corpus_sources(language, corpus)], headers, out / "fields" / name)
 
 
 def _overlay(*folders: Path) -> Parts:

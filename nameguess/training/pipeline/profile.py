@@ -39,7 +39,7 @@ STAGES = (
     "fusion",
     "score",
 )
-GITTABLES, WIKIPEDIA, CITY = "@gittables", "@wikipedia", "@city"
+GITTABLES, WIKIPEDIA, CITY, SHIPPED = "@gittables", "@wikipedia", "@city", "@shipped"
 DATASETS = tuple(f"@{scheme}" for scheme in get_args(Scheme))
 
 
@@ -79,9 +79,11 @@ class Evaluation(Settings):
 
 class Publishing(Settings):
     adapter: str
+    """One of `adapters`, or `@shipped` to keep the package's."""
     fusion: tuple[str, ...] = Field(min_length=1)
     """The labelled sets that the weights and the calibration are fitted on."""
     validation: str
+    """Labelled sets that nothing learns from. To be promoted, a model must clearly beat the current one on them."""
     promote: bool = False
 
 
@@ -99,7 +101,7 @@ class Profile(Settings):
     knowledge: KnowledgeSettings = KnowledgeSettings()
     suitability: SuitabilitySettings = SuitabilitySettings()
     lora: LoraSettings
-    adapters: dict[str, tuple[str, ...]] = Field(min_length=1)
+    adapters: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     """Each adapter's name, and the sets that it is tuned on."""
     evaluation: Evaluation
     publish: Publishing
@@ -137,11 +139,11 @@ class Profile(Settings):
             raise ValueError("knowledge.write: it needs a model to write; set openai.url")
         if not all(self.adapters.values()):
             raise ValueError("adapters: each needs at least one set to be tuned on")
-        if self.publish.adapter not in self.adapters:
-            raise ValueError(f"publish.adapter: choose from {', '.join(self.adapters)}")
+        if self.publish.adapter not in (*self.adapters, SHIPPED):
+            raise ValueError(f"publish.adapter: choose from {', '.join([*self.adapters, SHIPPED])}")
         if both := {*self.publish.fusion} & {*self.evaluation.tests}:
             raise ValueError(f"publish.fusion: {min(both)} is also a test set; choose another")
-        learned = [*self.inputs.labelled, *self.adapters[self.publish.adapter], *self.publish.fusion]
+        learned = [*self.inputs.labelled, *self.adapters.get(self.publish.adapter, ()), *self.publish.fusion]
         held_out = Path(self.publish.validation).resolve()
         paths = (Path(name).resolve() for name in learned)
         if any(held_out.is_relative_to(path) or path.is_relative_to(held_out) for path in paths):

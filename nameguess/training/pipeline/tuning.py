@@ -53,6 +53,18 @@ def lora(workspace: Workspace, profile: Profile, name: str, sets: dict[str, Data
     return Stage("lora", name, build, settings, {**{f"set {key}": data for key, data in sets.items()}, **base})
 
 
+def shipped(workspace: Workspace, part: str) -> Stage:
+    """One part of the package's model, in place of a newly trained one."""
+
+    def build(job: Job) -> dict[str, Any]:
+        shutil.copytree(ASSETS / part, job.out / part, dirs_exist_ok=True)
+        if part == "adapter":
+            ModelFolder(job.out, ModelFolder.open().base, ModelFolder.open().prompts).save()
+        return {}
+
+    return Stage("shipped", part, build, inputs={"part": workspace.shipped(part)})
+
+
 def fusion(workspace: Workspace, tuned: Data, parts: list[Data], sets: dict[str, Data]) -> Stage:
     """Its output is the whole model folder: the adapter in 16 bits, the other `parts`, and their weights."""
 
