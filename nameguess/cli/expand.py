@@ -69,8 +69,12 @@ def command(
 
     if format == "xlsx":
         session = open_session(tables, options, entries, progress=True)
-        return tell(*out.write(session.tables(), session.question_rows()))
-    tell(*out.write(expand_tables(tables, options, entries, progress=True)))
+        expanded = session.tables()
+        notes = out.write(expanded, session.question_rows())
+    else:
+        notes = out.write(expanded := expand_tables(tables, options, entries, progress=True))
+    fields = dict.fromkeys(field for table in expanded for field in table.fields)
+    tell(*([f"Recognised: {'; '.join([*fields][:6])}."] if fields else []), *notes)
 
 
 def _rehearse(sources: Sources, options: EngineOptions) -> None:

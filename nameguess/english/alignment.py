@@ -23,6 +23,8 @@ def align(pieces: Sequence[str], words: Sequence[str]) -> list[Link]:
     """The likeliest links, in order. Both arguments are lower case."""
     if len(pieces) == len(words) and all(shortening(*pair) > -inf for pair in zip(pieces, words, strict=True)):
         return [*map(Link, pieces, words)]
+    if len(pieces) == 1 and pieces[0] == "".join(word[0] for word in words):
+        return [Link(pieces[0], " ".join(words))]
     links = best_links(pieces, words)[1]
     if len(words) <= len(pieces) + CONVENTION - 1:
         links = [*_with_conventions(links)]

@@ -59,15 +59,15 @@ class Lexicon:
         self.shorts = marisa_trie.Trie().mmap(str(folder / SHORTS))
         self._ends = arrays["reading_counts"].cumsum(dtype=np.int32)
         self._readings = arrays["reading_phrases"], arrays["reading_kinds"], arrays["reading_channels"]
-        self._promises = arrays["promises"]
+        self._best_joints = arrays["promises"]
         self.stored = lru_cache(maxsize=2**16)(self._stored)
         self.left_alone = lru_cache(maxsize=2**14)(self._left_alone)
         self.kind = lru_cache(maxsize=2**16)(self._kind)
 
-    def promise(self, letters: str) -> float:
+    def best_joint(self, letters: str) -> float:
         """log P(words, letters) of the best stored reading, out of context."""
         row = self.shorts.get(letters)
-        return -99.0 if row is None else self._promises.item(row)
+        return -99.0 if row is None else self._best_joints.item(row)
 
     def _kind(self, piece: str) -> Kind:
         """What a piece is if it is left alone."""

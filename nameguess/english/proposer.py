@@ -154,7 +154,7 @@ def _from_lexicon(lexicon: Lexicon, piece: str) -> tuple[Spans, Spans]:
         return (Span(0, stored),), (alone,)
     spans = [span for start in range(len(piece)) for span in _starting(lexicon, piece[start:], start)]
     if piece not in stored.phrases:  # the search tries a short piece as it is, however odd it looks
-        least = lexicon.promise(piece) - 1 if len(piece) < 6 else -inf
+        least = lexicon.best_joint(piece) - 1 if len(piece) < 6 else -inf
         spans.append(Span(0, Block.of(piece, lexicon.kind(piece), {piece: max(alone.block.channels[0], least)})))
     if not lexicon.is_word(piece):  # an unknown start or end stays as it is
         ends = (end for size in range(2, min(len(piece) - 3, 5) + 1) for end in ((0, size), (len(piece) - size, None)))
@@ -162,7 +162,7 @@ def _from_lexicon(lexicon: Lexicon, piece: str) -> tuple[Spans, Spans]:
         spans += [
             Span(at, lexicon.left_alone(s), JOIN * (at > 0)) for at, s in strays if lexicon.kind(s) == Kind.UNKNOWN
         ]
-    if 3 <= len(piece) <= 11 and lexicon.promise(piece) < UNLIKELY and (found := lexicon.invented(piece)):
+    if 3 <= len(piece) <= 11 and lexicon.best_joint(piece) < UNLIKELY and (found := lexicon.invented(piece)):
         spans.append(Span(0, Block.of(piece, Kind.SHORTENED, found)))
     return tuple(spans), (alone,)
 
@@ -174,7 +174,7 @@ def _starting(lexicon: Lexicon, rest: str, start: int) -> list[Span]:
 
 def _is_plain(lexicon: Lexicon, piece: str) -> bool:
     """Whether a piece has so likely a reading as a whole that no way of cutting it could compete."""
-    return len(piece) > 3 and piece in lexicon.ngrams.ids and lexicon.promise(piece) > -7.5 - len(piece) / 2
+    return len(piece) > 3 and piece in lexicon.ngrams.ids and lexicon.best_joint(piece) > -7.5 - len(piece) / 2
 
 
 def _initials(phrases: Iterable[Title], kind: Kind, score: float) -> Hints:
@@ -204,7 +204,7 @@ def _units(name: str, letters: str) -> Placed:
 @lru_cache(maxsize=2**10)
 def _dropped(lexicon: Lexicon, prefix: str, is_piece: bool) -> Spans:
     """The more plainly a prefix stands for a word, the more the label would lose with it."""
-    meaning = max(lexicon.promise(prefix) + 14, 0) * (len(prefix) > 2)
+    meaning = max(lexicon.best_joint(prefix) + 14, 0) * (len(prefix) > 2)
     return (Span(0, Block.of(prefix, Kind.DROPPED, {"": PREFIX - meaning}), -JOIN * (not is_piece)),)
 
 

@@ -60,7 +60,7 @@ class Candidates(Paths):
         return np.asarray(np.bincount(self.name_of_column)[self.name_of_column][self.column_of_path])
 
     def by_link(self, value: Callable[[Link], Any]) -> Array:
-        return np.array([*map(value, self.links)])
+        return np.array([*map(value, self.links)], None if self.links else np.bool_)
 
     def sum_links(self, of_links: Array) -> Array:
         return self.sum_steps(of_links[self.link_of_step])

@@ -155,9 +155,9 @@ class Evidence:
         distinct = np.bincount(lengths, 1 / np.bincount(c.name_of_column)[c.name_of_column])
         longer = (distinct[::-1].cumsum()[::-1] - distinct)[lengths]
         is_cut = (distinct[lengths] - 1) / (distinct[lengths] + 20 * longer + 3) * (lengths > 5)
-        is_last = np.append(opens(c.path_of_step)[1:], True)
+        is_last = np.roll(opens(c.path_of_step), -1)
         prefixes = c.by_link(lambda link: link.phrase.startswith(link.letters)) & self._is_changed
-        cut = c.sum_steps(prefixes[c.link_of_step] & is_last[: len(c.path_of_step)]) * is_cut[c.column_of_path]
+        cut = c.sum_steps(prefixes[c.link_of_step] & is_last) * is_cut[c.column_of_path]
         yield Feature("cut", "Names end at this length, and its last word is cut off there.", cut)
         usual = (distinct[lengths] / (distinct.sum() + 5))[c.column_of_path]
         yield Feature("fixed length", "Most names are as long as this one.", usual)

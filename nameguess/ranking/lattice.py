@@ -82,12 +82,13 @@ class Readings:
         readings = term(READING, hashes(b.letters for b in blocks)[block], phrases.hashes[phrase])
         lifts = _lifts(expected, term(RUN, phrases.hashes), prior)[phrase]
         boost = BOOST * np.log1p(lifts + _lifts(expected, readings, prior[phrase] + channel))
-        promise = prior[phrase] + channel + boost
+        joint_score = prior[phrase] + channel + boost
 
-        order = best_first(block, promise)
+        order = best_first(block, joint_score)
         self._phrase = phrase = phrase[order]
         self.kind = np.fromiter(chain.from_iterable(b.kinds for b in blocks), np.uint8)[order]
-        self.channel, self.boost, self.promise = channel[order], boost[order], promise[order]
+        self.channel, self.boost, self.joint_score = channel[order], boost[order], joint_score[order]
+        """[reading]: `joint_score` is log P(words, letters) out of context, with the boost."""
         self.cost = self.channel + self.boost + inner[phrase]
         """[reading]: what it adds to a path, but for the probability of its first word."""
         self.first, self.second_last, self.last = first[phrase], second_last[phrase], last[phrase]
@@ -95,7 +96,7 @@ class Readings:
         self.hash, self.power = phrases.hashes[phrase], POWERS[phrases.atom_counts[phrase] % len(POWERS)]
         self.starts, self.lengths = offsets(counts), sizes(b.letters for b in blocks)
         """[block]: its first reading, and the number of its letters."""
-        self.keys = block * 128.0 + (self.promise[self.starts[block]] - self.promise).clip(0, 127)
+        self.keys = block * 128.0 + (self.joint_score[self.starts[block]] - self.joint_score).clip(0, 127)
         """[reading]: rising, by block and then by how far it is behind the block's best."""
 
     def links(self, readings: Array) -> list[Link]:

@@ -135,17 +135,17 @@ class _Search:
         """
         readings, nodes = self._readings, offsets(lengths + 1)
         source = nodes[spans.name] + spans.start
-        target, promise = source + readings.lengths[spans.block], readings.promise[readings.starts[spans.block]]
-        promise = promise + spans.cost
+        target, joint = source + readings.lengths[spans.block], readings.joint_score[readings.starts[spans.block]]
+        joint = joint + spans.cost
         up_to, from_on = np.full((2, (lengths + 1).sum()), -1e4, np.float32)
         up_to[nodes] = from_on[nodes + lengths] = 0
         order = spans.start.argsort()
         by_start = np.split(order, np.flatnonzero(np.diff(spans.start[order])) + 1)
         for some in by_start:
-            np.maximum.at(up_to, target[some], up_to[source[some]] + promise[some])
+            np.maximum.at(up_to, target[some], up_to[source[some]] + joint[some])
         for some in reversed(by_start):
-            np.maximum.at(from_on, source[some], from_on[target[some]] + promise[some])
-        behind = (from_on[nodes[spans.name]] - up_to[source] - promise - from_on[target]).clip(min=0)
+            np.maximum.at(from_on, source[some], from_on[target[some]] + joint[some])
+        behind = (from_on[nodes[spans.name]] - up_to[source] - joint - from_on[target]).clip(min=0)
 
         low = readings.starts[spans.block]
         room = self._beam.slack - behind

@@ -5,13 +5,16 @@ import shutil
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 import nameguess
 from nameguess import Table
+from nameguess.cli import main
 from nameguess.evaluation.labelled import read_labelled
 from nameguess.expansion import schemas
 from nameguess.expansion.engine import EngineOptions
 from nameguess.expansion.expand import expand_tables
+from nameguess.models.folder import ModelFolder
 from nameguess.schema.expansion import SURE
 
 EXAMPLE = Path(__file__).parents[2] / "examples/labelled.jsonl"
@@ -108,3 +111,20 @@ def test_a_model_folder_of_format_1_keeps_its_counts_and_says_so_once(tmp_path, 
         assert expanded("", ["hrp_len", "whl_cnt"], model=tmp_path)["hrp_len"].label == "Harpoon Length"
     assert expanded("", ["hrp_len"])["hrp_len"].label != "Harpoon Length"
     assert caplog.text.count("its weights are for an older engine") == 1
+
+
+@pytest.mark.parametrize("names", [[""], ["", "?"], ["_"] * 9])
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_a_table_without_a_letter_comes_through(names, language):
+    assert [e.label for e in nameguess.expand(names, language=language)] == names
+
+
+def test_the_command_says_what_it_recognised():
+    result = CliRunner().invoke(main, ["expand", "--names", "vbeln,posnr,matnr,werks,netwr,waerk,erdat,kunnr"])
+    assert result.stderr.startswith("Recognised: SAP")
+    assert not CliRunner().invoke(main, ["expand", "--names", "first_name,zip_cd"]).stderr
+
+
+def test_the_shipped_files_are_those_that_one_run_made():
+    shipped = ModelFolder.open()
+    assert shipped.file_digests() == shipped.record["files"]

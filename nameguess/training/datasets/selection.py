@@ -23,7 +23,7 @@ def sample_sources(corpus: Iterable[tuple[str, Table]], shares: Mapping[str, flo
             yield table
 
 
-def most_telling(tables: Iterable[LabelledTable]) -> Iterator[LabelledTable]:
+def most_instructive(tables: Iterable[LabelledTable]) -> Iterator[LabelledTable]:
     """Labels that have come often, and most readable names, stay only as context. Dull tables are left out."""
     seen: Counter[tuple[str, ...]] = Counter()
     for labelled in tables:
@@ -32,8 +32,8 @@ def most_telling(tables: Iterable[LabelledTable]) -> Iterator[LabelledTable]:
         for column, label in zip(columns, labelled.labels, strict=False):
             key = tuple(words(label or ""))
             readable = key == tuple(words(column.name))
-            telling = seen[key] < MOST_REPEATS and (not readable or random.random() < READABLE_SHARE)
-            labels.append(label if telling else None)
+            instructive = seen[key] < MOST_REPEATS and (not readable or random.random() < READABLE_SHARE)
+            labels.append(label if instructive else None)
         if 3 * sum(map(bool, labels)) >= len(labels):
             seen.update(tuple(words(label)) for label in labels if label)
             yield LabelledTable(replace(labelled.table, columns=columns), tuple(labels))
