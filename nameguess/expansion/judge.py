@@ -49,8 +49,8 @@ class Judge:
         yield Feature("ranker", "The ranker put it first.", behind)
         yield Feature("model", "The language model prefers it.", opinion)
         yield Feature("model beside hints", "So it does against a field or the glossary.", opinion * hinted[column])
-        yield Feature("asked words", "It has this many words for the model to doubt.", c.atom_counts * asked)
-        yield Feature("not asked", "It was too far behind for the model to be asked.", ~asked * 1.0)
+        longer = (c.atom_counts - c.atom_counts[order[c.first_paths]][column]) * asked
+        yield Feature("extra words", "It has more words for the model to doubt than the ranker's first.", longer)
 
     def _questions(
         self, ranking: Ranking, contenders: dict[int, list[int]], doubtful: dict[int, list[int]]

@@ -18,7 +18,7 @@ from nameguess.training.cleaning.names import CHINESE
 from nameguess.training.datasets.files import write_dataset
 from nameguess.training.datasets.pinyin import chinese_label, to_pinyin
 from nameguess.training.datasets.schemes import Abbreviator, DatasetSettings, Scheme
-from nameguess.training.datasets.selection import most_telling, sample_sources
+from nameguess.training.datasets.selection import most_instructive, sample_sources
 from nameguess.training.datasets.styles import draw_style, title
 from nameguess.training.written import written_pairs, written_tables
 
@@ -74,7 +74,7 @@ def build_dataset(
             readable = written_tables() if split == "train" else []
             made = chain(written_pairs(split), _english(readable, abbreviator, scheme), made)
         if (scheme, split) == ("conventional", "train"):
-            made = most_telling(made)
+            made = most_instructive(made)
         write_dataset(join(target, f"{split}.jsonl"), counted(islice(made, limit), split))
         progress(done, len(limits))
     sizes = {f"{split}_{unit}": counts[f"{split}_{unit}"] for split in limits for unit in ("tables", "columns")}

@@ -18,7 +18,7 @@ from nameguess.ranking.weights import Scorer
 from nameguess.training.weights.listwise import Choices, fit
 from nameguess.training.weights.trials import Trial
 
-JUDGED_COLUMNS, DECODED_COLUMNS = 200, 40
+JUDGED_COLUMNS, DECODED_COLUMNS = 400, 150
 """Of each set."""
 
 
@@ -33,7 +33,10 @@ def fit_language_model(folder: ModelFolder, sets: Sequence[Sequence[LabelledTabl
         for tables, ranking in zip(sets, rankings, strict=True):
             trial = Trial("", "", ranking.candidates, _thinned(tables, JUDGED_COLUMNS), 1.0)
             choices.append(trial.choices({"judge": [*judge.features(ranking, trial.counted)]}))
-        scorers[prompt] = fit(choices, decay=0.0)
+        fitted = fit(choices, decay=0.0)
+        # On the ranker's own scale, so that its calibration still holds.
+        scale = max(fitted.direct[fitted.names.index("ranker")], 0.1)
+        scorers[prompt] = replace(fitted, direct=np.where(np.array(fitted.names) == "ranker", 1, fitted.direct / scale))
 
     ngrams, decoded = ranker.language.ngrams, [*_decoded(Decoder(LocalModel(folder)), sets)]
     choices = [
