@@ -80,7 +80,7 @@ class Comments:
         is_open = guess.confidence < IN_DOUBT or is_translation
         if overlap == 1 or ((column.name, phrase) in self._among_labels and (overlap or is_open)):
             return Guess(phrase, 1.0), "comment"
-        if is_translation or guess.confidence < IN_DOUBT / 2:
+        if is_translation or guess.confidence < (IN_DOUBT if " " in phrase else IN_DOUBT / 6):
             return replace(guess, label=phrase, confidence=IN_DOUBT, alternatives=(guess.label,), parts=()), source
         return guess, source
 

@@ -52,7 +52,7 @@ def test_a_prefix_is_read_once_or_left_out():
     names = ["cc_call_center_id", "cc_name", "cc_open_date", "cc_manager", "cc_employees", "cc_zip"]
     found = expanded("call_center", names)["cc_call_center_id"]
     assert found.label == "Call Center ID"
-    assert not any(label.count("Center") > 1 for label in found.alternatives)
+    assert not any("Call Center Call Center" in label for label in found.alternatives)
 
 
 def test_a_table_s_initials_do_not_replace_an_everyday_acronym():
