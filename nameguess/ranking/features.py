@@ -177,7 +177,8 @@ class Evidence:
             overall = (own.sum() - own + 0.25) / len(own)
             share = (group_sum(c.table_of_column, own) - own + 3 * overall) / (group_sum(c.table_of_column, own**0) + 2)
             yield Feature(f"{name} names", f"The table's other labels {sentence}.", share[c.column_of_path])
-            yield Feature(f"{name} too", f"Like it, the other labels {sentence}.", share[c.column_of_path] * has)
+            if name != "unchanged":  # a short form among readable names is still a short form
+                yield Feature(f"{name} too", f"Like it, the other labels {sentence}.", share[c.column_of_path] * has)
 
     def _split(self, counts: Array) -> Terms:
         return Terms(*np.split(counts.astype(np.float32, copy=False).clip(min=0), self._cuts))

@@ -15,7 +15,7 @@ OWN_SHARE = 0.05
 """Roughly the share of a schema's terms that come from its field's own stock."""
 COMMON = 0.25
 """A term that this share of the fields have says nothing."""
-EVIDENT = 0.22
+EVIDENT = 0.25
 """From this fit on, a field is named as recognised."""
 
 
@@ -47,7 +47,7 @@ class Recognition(NamedTuple):
 
     def titles(self, fields: Fields) -> tuple[str, ...]:
         best = (-self.fits).argsort()[:3].tolist()
-        named = (fields.all[i].title for i in best if self.fits[i] >= EVIDENT and self.weights[i] > 0.3)
+        named = (fields.all[i].title for i in best if self.fits[i] >= EVIDENT and self.weights[i] > 0.5)
         return tuple(filter(None, named))
 
 

@@ -18,6 +18,8 @@ UNEXPLAINED = 0.3
 """Some labelled sets leave such a name as it is, but it is no more readable for that."""
 HOPELESS = 0.04
 """Below this confidence a guess is only an alternative, and the name comes back as it is."""
+FEWEST_NAMES = 8
+"""Fewer names than this may fit a field by chance, so none is named."""
 REAL_CHANCE = 0.005
 """An alternative has at least this share of the belief."""
 
@@ -83,7 +85,7 @@ class Verdicts:
         paths, ends = self.order[shown].tolist(), np.bincount(column[shown]).cumsum().tolist()
         parts, part = iter(self._part_confidences(confidence, stated | plain)), cache(Part)
         render = cache(lambda name, steps: c.language.render(name, steps, teaching.spellings))
-        fields = c.knowledge.recognition.titles(c.knowledge.fields)
+        fields = c.knowledge.recognition.titles(c.knowledge.fields) if len(c.columns) >= FEWEST_NAMES else ()
         for each, start, end, sure in zip(c.columns, [0, *ends], ends, confidence.round(3).tolist(), strict=False):
             steps = [*map(c.steps, paths[start:end])]
             labels = [render(each.name, path) for path in steps]

@@ -15,7 +15,7 @@ from nameguess.ranking.language import Language
 from nameguess.ranking.readings import Link
 from nameguess.ranking.teaching import count_terms, joined, lessons
 from nameguess.ranking.terms import Paths
-from nameguess.training.knowledge.sources import Source
+from nameguess.training.knowledge.sources import Source, is_spelled_out
 
 _OF_WHOLE_NAMES = {"english": ["names", "stock", "labels"], "pinyin": ["labels"]}
 """The terms that a subject of the corpus, which has no title, does without."""
@@ -31,7 +31,8 @@ def build_fields(
     fields, tallies, keys = [Field("", "", "", 0)], [Tally(labels, np.array([*headers.values()]))], set[str]()
     unused = ["triples"] if language.atom_ngrams is language.ngrams else []
     for number, source in enumerate(sources, 1):
-        aligned = [*dict.fromkeys(tuple(language.align(*pair)) for pair in source.pairs)]
+        pairs = [pair for pair in source.pairs if source.is_ours or is_spelled_out(language, pair[1])]
+        aligned = [*dict.fromkeys(tuple(language.align(*pair)) for pair in pairs)]
         aligned = [links for links in aligned if joined(links).phrase and joined(links).letters.isascii()]
         fields.append(Field(source.key, source.title, source.keywords, len(aligned)))
         tallies.append(

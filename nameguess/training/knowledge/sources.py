@@ -14,6 +14,9 @@ from zlib import crc32
 
 from nameguess.evaluation.labelled import LabelledTable
 from nameguess.pinyin.script import has_chinese, runs
+from nameguess.ranking.language import Language
+from nameguess.rules.lookups import abbreviations
+from nameguess.rules.splitting import words
 from nameguess.schema.table import Table
 from nameguess.training.written import TEXT
 
@@ -64,6 +67,11 @@ def parse_source(key: str, text: str) -> Source:
             titles += named
             tables.append(labelled_table(named[0][0] if named else heading, pairs))
     return Source(key, title, keywords, [*tables, *([labelled_table("", titles)] if titles else [])])
+
+
+def is_spelled_out(language: Language, label: str) -> bool:
+    """Some dictionaries leave short forms such as "Qty" in their labels, which would teach us to do the same."""
+    return not label.isascii() or not any(w in abbreviations() and w not in language.ngrams.ids for w in words(label))
 
 
 def initials(label: str) -> str:

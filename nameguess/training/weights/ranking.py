@@ -11,9 +11,7 @@ from nameguess.ranking.language import Language
 from nameguess.ranking.ranker import Ranker, Ranking
 from nameguess.ranking.verdicts import Verdicts
 from nameguess.ranking.weights import Scorer
-from nameguess.rules.lookups import abbreviations
-from nameguess.rules.splitting import words
-from nameguess.training.knowledge.sources import SHORT_FORMS, Source
+from nameguess.training.knowledge.sources import SHORT_FORMS, Source, is_spelled_out
 from nameguess.training.weights.listwise import Choices, fit
 from nameguess.training.weights.trials import Trial, run_trials
 
@@ -68,11 +66,10 @@ def _spells(language: Language, name: str, label: str) -> bool:
 
 
 def _instructive(labelled: LabelledTable, language: Language, spelled_only: bool) -> LabelledTable:
-    """Some sets leave short forms as they are, and many dictionaries describe a column instead of naming it."""
+    """Many dictionaries describe a column instead of naming it."""
 
     def is_instructive(name: str, label: str) -> bool:
-        lazy = label.isascii() and any(w in abbreviations() and w not in language.ngrams.ids for w in words(label))
-        return not lazy and (not spelled_only or _spells(language, name, label))
+        return is_spelled_out(language, label) and (not spelled_only or _spells(language, name, label))
 
     pairs = zip(labelled.table.names, labelled.labels, strict=True)
     return replace(
