@@ -11,10 +11,9 @@ from nameguess.decoding.confidence import Written, best_guess
 from nameguess.decoding.decoder import Decoder
 from nameguess.decoding.guesses import UNANSWERED
 from nameguess.decoding.search import LabelSearch, Settings
-from nameguess.files import ASSETS
 from nameguess.models.interface import sequence
 from nameguess.models.tree import TokenTree
-from nameguess.ranking.weights import OF_LANGUAGE_MODEL, load_weights
+from nameguess.ranking.weights import Scorer
 from nameguess.rules.automaton import Automaton, stands_for
 from nameguess.rules.tokens import TokenAutomaton
 from nameguess.schema.expansion import SURE
@@ -147,12 +146,9 @@ def test_a_long_name_is_not_hopeless(tokenizer):
 
 def test_confidence_rises_with_probability_and_falls_with_rivals():
     def confidence(*probabilities, tuned=True):
-        return best_guess(
-            "n",
-            [Written("name", math.log(p)) for p in probabilities],
-            tuned,
-            load_weights(ASSETS / OF_LANGUAGE_MODEL)["confidence"],
-        ).confidence
+        return best_guess("n", [Written("name", math.log(p)) for p in probabilities], tuned, calibration).confidence
 
+    weights = {"bias": [-1.3], "log-odds": [0.4], "share": [3.0]}
+    calibration = Scorer.from_record({"features": weights, "bias": [], "out": []})
     assert 0 < confidence(1e-9) < confidence(0.3, 0.3) < confidence(0.3) < SURE < confidence(0.99) < confidence(1) < 1
     assert confidence(1, tuned=False) < 0.5
