@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache, partial
 from itertools import accumulate, islice
 from math import inf
+from typing import cast
 from weakref import proxy
 
 from nameguess.english.alignment import shortening
@@ -46,11 +47,9 @@ class Proposer:
         pieces.update(word for title in titles for word in title)
         spelled = (self._singular((p,))[0] for p, _ in pieces.most_common() if len(p) > 3 and lexicon.is_word(p))
         self._spelled_out = WordIndex([*dict.fromkeys(spelled)])
-        me = proxy(self)  # without a cycle, the caches are freed at once
-        self._through, self._joined, self._hints, self._hinted = (
-            cache(partial(method, me))
-            for method in (Proposer._spans, Proposer._rejoined, Proposer._from_title, Proposer._hint_spans)
-        )
+        me = cast(Proposer, proxy(self))  # without a cycle, the caches are freed at once
+        self._through, self._joined = cache(partial(Proposer._spans, me)), cache(partial(Proposer._rejoined, me))
+        self._hints, self._hinted = cache(partial(Proposer._from_title, me)), cache(partial(Proposer._hint_spans, me))
 
     def __call__(self, table: Table, title: Title) -> Iterator[Query]:
         names = [*map(pieces_of, table.names)]

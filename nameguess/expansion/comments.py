@@ -77,10 +77,11 @@ class Comments:
             return guess, source
         overlap = max(_overlap(label, phrase) for label in (guess.label, *guess.alternatives))
         is_translation = has_chinese(phrase) != has_chinese(guess.label)
-        is_open = guess.confidence < IN_DOUBT or is_translation
+        is_opaque = not _is_familiar(column.name)
+        is_open = is_translation or (is_opaque and guess.confidence < IN_DOUBT)
         if overlap == 1 or ((column.name, phrase) in self._among_labels and (overlap or is_open)):
             return Guess(phrase, 1.0), "comment"
-        if is_translation or guess.confidence < (IN_DOUBT if " " in phrase else IN_DOUBT / 6):
+        if is_translation or (is_open and (" " in phrase or guess.confidence < IN_DOUBT / 6)):
             return replace(guess, label=phrase, confidence=IN_DOUBT, alternatives=(guess.label,), parts=()), source
         return guess, source
 
@@ -150,7 +151,7 @@ def _new_readings(pieces: Sequence[str], described: Sequence[str]) -> Iterator[s
 
 
 def _is_familiar(name: str) -> bool:
-    return any(piece in _familiar() for piece in words(name))
+    return any(len(piece) > 1 and piece in _familiar() for piece in words(name))
 
 
 @cache

@@ -81,7 +81,8 @@ class Proposer:
         ]
         spare = _spare_characters(units)
         spans = [Span(at, *word) for at in range(len(letters)) for word in self._words(units, spare, at, (), 0)]
-        spans += self._knowledge.spans(letters)
+        is_english = all(piece in translations() and len(piece) > 2 for piece in pieces)  # no field knows better
+        spans += [s for s in self._knowledge.spans(letters) if not is_english or Kind.TAUGHT in s.block.kinds]
         alone = []
         for piece, start in zip(pieces, accumulate(map(len, pieces), initial=0), strict=False):
             if bound := self._knowledge.bound(piece):

@@ -45,9 +45,11 @@ class Recognition(NamedTuple):
     def field_of_table(self) -> Array:
         return np.asarray(self.table_fits.argmax(1))
 
-    def titles(self, fields: Fields) -> tuple[str, ...]:
-        best = (-self.fits).argsort()[:3].tolist()
-        named = (fields.all[i].title for i in best if self.fits[i] >= EVIDENT and self.weights[i] > 0.5)
+    def titles(self, fields: Fields, names: int) -> tuple[str, ...]:
+        """Of the fields that stand out. Everyday names fit many fields alike, and a few names fit some by chance."""
+        order = (-self.fits).argsort()
+        best, least = order[:3].tolist(), max(EVIDENT + 8 / names, 2 * self.fits[order[: LEANED_ON * 2][-1]])
+        named = (fields.all[i].title for i in best if self.fits[i] >= least and self.weights[i] > 0.5)
         return tuple(filter(None, named))
 
 

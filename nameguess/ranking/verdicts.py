@@ -18,8 +18,6 @@ UNEXPLAINED = 0.3
 """Some labelled sets leave such a name as it is, but it is no more readable for that."""
 HOPELESS = 0.04
 """Below this confidence a guess is only an alternative, and the name comes back as it is."""
-FEWEST_NAMES = 8
-"""Fewer names than this may fit a field by chance, so none is named."""
 REAL_CHANCE = 0.005
 """An alternative has at least this share of the belief."""
 
@@ -75,7 +73,9 @@ class Verdicts:
             c.span_costs
         )
         has_stated = (c.sum_links(stated) > 0)[self.winners]
-        settled = (unsettled[self.winners] == 0) & np.where(has_stated, share > 0.6, confidence > 0.75)
+        settled = (unsettled[self.winners] == 0) & np.where(
+            has_stated, share > 0.6, (confidence > 0.75) | (confidence > 0.5) & (share > 0.95)
+        )
         confidence = np.where(settled, np.maximum(confidence, SETTLED), confidence)
         unknown = c.sum_links(c.kinds != Kind.UNKNOWN)[self.winners] == 0
         confidence = np.where(unknown, confidence.clip(max=UNEXPLAINED), confidence) * (c.step_counts[self.winners] > 0)
@@ -85,7 +85,7 @@ class Verdicts:
         paths, ends = self.order[shown].tolist(), np.bincount(column[shown]).cumsum().tolist()
         parts, part = iter(self._part_confidences(confidence, stated | plain)), cache(Part)
         render = cache(lambda name, steps: c.language.render(name, steps, teaching.spellings))
-        fields = c.knowledge.recognition.titles(c.knowledge.fields) if len(c.columns) >= FEWEST_NAMES else ()
+        fields = c.knowledge.recognition.titles(c.knowledge.fields, len(c.columns))
         for each, start, end, sure in zip(c.columns, [0, *ends], ends, confidence.round(3).tolist(), strict=False):
             steps = [*map(c.steps, paths[start:end])]
             labels = [render(each.name, path) for path in steps]

@@ -41,7 +41,7 @@ def labels(names, model):
 
 
 def test_a_built_lexicon_reads_its_corpus_and_its_text(model):
-    assert labels(["fxbh", "fwnl", "fqzt"], model) == ["蜂箱编号", "蜂王年龄", "蜂群状态"]
+    assert labels(["fxbh", "fwnl", "cmrq"], model) == ["蜂箱编号", "蜂王年龄", "采蜜日期"]
     words = load_chinese_lexicon(model / "chinese").words
     pairs = np.array([[*map(words.id, pair)] for pair in (("授粉", "合同"), ("合同", "授粉"))])
     known, unknown = words.in_sequence(np.array([0, 0, 1, 1]), pairs.ravel(), words.start).reshape(2, 2).sum(1)

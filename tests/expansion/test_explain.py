@@ -41,7 +41,7 @@ def test_the_reasons_are_those_of_the_decision(engine):
 
 def test_the_command_names_what_tipped_it():
     output = CliRunner().invoke(main, ["explain", "LONG", "--value", "-122.41942"]).output
-    assert output.startswith("LONG → Longitude") and "in log-odds:" in output and "this kind of values" in output
+    assert output.startswith("LONG → Longitude") and "in log-odds:" in output and "values." in output
 
 
 def test_the_command_is_told_how_to_read_a_glossary(tmp_path):

@@ -36,7 +36,7 @@ def test_a_download_is_a_labelled_set_and_is_fetched_again_only_if_it_is_deleted
         Path(work.complete(stage).report["files"][0]).unlink()
         assert [work.complete(stage).reused for _ in range(2)] == [False, True]
         assert len(github.requests) == 4
-    [table] = read_sets(Sources(work, {"@city": work.complete(stage)}).whole("@city"))
+    [table] = read_sets(Sources(work, {"@city": work.complete(stage)}).labelled(["@city"])["city"])
     assert (table.table.names, table.labels) == (["qty"], ("Quantity",))
 
 

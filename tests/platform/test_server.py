@@ -184,7 +184,8 @@ def test_a_catalog_run_that_died_is_crashed_and_its_retry_shows_the_failed_scan(
     def status(run):
         return {row["id"]: row["status"] for row in finished.store.query("FROM runs")}.get(run)
 
-    page, sources = browser.page, '{name="shop", location="examples/demo/shop.sql"}, {name="gone", location="gone.csv"}'
+    (shop := finished.store.folder.with_name("shop.sql")).write_text("CREATE TABLE cust (cust_nm text, xq7_vv int);")
+    page, sources = browser.page, f'{{name="shop", location="{shop}"}}, {{name="gone", location="gone.csv"}}'
     with finished.store.lock(f"catalog-{digest('shop')}"):  # the scans wait here
         before = {run["id"] for run in list_runs(finished.store)}
         command = finished.start("flows", "catalog", f"--set=sources=[{sources}]")

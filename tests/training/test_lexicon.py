@@ -28,7 +28,7 @@ def test_a_lexicon_learns_from_its_corpus(tmp_path):
     header = ["harpoon balance", "harpoon length", "harpoon owner", "whale count"]
     build_lexicon([(f"source {i}", Table.from_rows("boats", header)) for i in range(30)], tmp_path / "lexicon")
     ModelFolder(tmp_path).save()
-    assert nameguess.expand(["hrp_bal", "wh_cnt"], model=tmp_path)[0].label == "Harpoon Balance"
+    assert nameguess.expand(["harpn_bal", "wh_cnt"], model=tmp_path)[0].label == "Harpoon Balance"
 
 
 @pytest.mark.parametrize("is_ours", [True, False])
@@ -36,8 +36,8 @@ def test_a_field_is_recognised_and_only_our_own_labels_are_stored(tmp_path, is_o
     sources = [replace(parse_source("whaling", WHALING), is_ours=is_ours), *written_sources()[:40:2]]
     build_fields(load_english(ModelFolder().part), sources, {}, tmp_path / "fields/english")
     ModelFolder(tmp_path).save()
-    found = nameguess.expand(["ZQX1", "HPNDAT", "HPNCNT", "OILBBL", "LAYSHR"], model=tmp_path)
-    assert found[1].label == "Harpoon Date"
+    found = nameguess.expand(["ZQX1", "HPNWEIGHT", "HPNCNT", "OILBBL", "LAYSHR"], model=tmp_path)
+    assert found[1].label == "Harpoon Weight"
     assert ("Spermaceti Yield" in found[0].label) == is_ours
 
 

@@ -15,7 +15,7 @@ def test_jsonl_has_one_line_for_each_column_as_written(labelled):
         **{"table": "orders", "position": 0, "column": "cust_nm", "label": "Name", "confidence": 0.95},
         **{"alternatives": ["Other", "Else"], "source": "lexicon", "location": ["hr", "orders", "cust_nm"]},
         **{"table_label": "", "type": "", "not_null": False, "primary_key": False, "unique": False},
-        **{"references": "", "referenced_column": ""},
+        **{"references": "", "referenced_column": "", "description": ""},
     }
 
 
