@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from nameguess.pinyin.letters import LetterOdds
 from nameguess.pinyin.script import has_chinese
-from nameguess.ranking.arrays import Array, owners, sizes
+from nameguess.ranking.arrays import Array, group_sum, owners, sizes
 from nameguess.ranking.fields import load_fields
 from nameguess.ranking.loading import Parts
 from nameguess.ranking.terms import NAME, hashes, term
@@ -43,9 +43,7 @@ def pinyin_names(tables: Sequence[Table], part: Parts, is_chinese: Mapping[str, 
     letters, table_of = LetterOdds(part("chinese")), owners(widths)
     odds = (TRUST * letters.anywhere(names)).clip(-CLEAR, CLEAR)
     if len(likely := np.flatnonzero(odds > 0)):
-        suspects = term(NAME, hashes("".join(words(names[i])) for i in likely))
-        in_english, in_pinyin = (load_fields(part(f"fields/{name}")).has(suspects) for name in ("english", "pinyin"))
-        odds[likely[in_english & ~in_pinyin]] = -KNOWN
+        odds[likely[_are_lookalikes([names[i] for i in likely], table_of[likely], part)]] = -KNOWN
     if is_chinese:
         known = np.array([is_chinese.get(name.lower()) for name in names], float)
         odds = np.where(known == 0, -CLEAR, odds + CHINESE_TEXT * (known == 1) * (odds > -2))
@@ -62,6 +60,16 @@ def pinyin_names(tables: Sequence[Table], part: Parts, is_chinese: Mapping[str, 
         english = np.flatnonzero(~pinyin & ((share >= SOME)[table_of] & (pinyin.sum() > 1) | (pinyin.mean() > 0.6)))
         pinyin[english] = [_is_translatable(names[i]) and is_chinese.get(names[i].lower(), True) for i in english]
     return [row.tolist() for row in np.split(pinyin, widths.cumsum())[:-1]]
+
+
+def _are_lookalikes(suspects: Sequence[str], table_of: Array, part: Parts) -> Array:
+    """Which names only look like PinYin: those that English fields alone know, and unknown ones among many such."""
+    terms, is_long = term(NAME, hashes("".join(words(name)) for name in suspects)), sizes(suspects) > 3
+    in_english, in_pinyin = (load_fields(part(f"fields/{name}")).has(terms) for name in ("english", "pinyin"))
+    english, pinyin = in_english & ~in_pinyin & is_long, in_pinyin & ~in_english & is_long
+    lead = group_sum(table_of, english - 2.0 * pinyin)
+    in_such_schema = english.sum() > 2 + 2 * pinyin.sum()
+    return np.asarray(in_english & ~in_pinyin | (lead >= 2) | in_such_schema & (lead > -4))
 
 
 def _chinese_tables(tables: Sequence[Table], table_of: Array, odds: Array) -> NDArray[np.bool_]:

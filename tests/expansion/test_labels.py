@@ -128,3 +128,10 @@ def test_the_command_says_what_it_recognised():
 def test_the_shipped_files_are_those_that_one_run_made():
     shipped = ModelFolder.open()
     assert shipped.file_digests() == shipped.record["files"]
+
+
+def test_unknown_names_that_look_like_pinyin_stay_english_beside_known_lookalikes():
+    known = Table.from_rows("partners", ["kunnr", "lifnr", "bukrs", "xblnr", "zterm", "zlsch", "xcpdk", "sgtxt"])
+    unknown = Table.from_rows("flags", ["xqzbh", "xzdlx", "kzjsl", "xfwmc", "zxgrq"])
+    assert not all(e.label.isascii() for e in nameguess.expand(unknown))
+    assert all(e.label.isascii() for t in expand_tables([known, unknown], EngineOptions()) for e in t.columns)
