@@ -131,7 +131,7 @@ def test_the_shipped_files_are_those_that_one_run_made():
 
 
 def test_unknown_names_that_look_like_pinyin_stay_english_beside_known_lookalikes():
-    known = Table.from_rows("partners", ["kunnr", "lifnr", "bukrs", "xblnr", "zterm", "zlsch", "xcpdk", "sgtxt"])
+    known = Table.from_rows("partners", ["konnr", "qdatu", "xcpdk", "zlspr", "ziban", "crblb", "gewei", "licha"])
     unknown = Table.from_rows("flags", ["xqzbh", "xzdlx", "kzjsl", "xfwmc", "zxgrq"])
     assert not all(e.label.isascii() for e in nameguess.expand(unknown))
     assert all(e.label.isascii() for t in expand_tables([known, unknown], EngineOptions()) for e in t.columns)
