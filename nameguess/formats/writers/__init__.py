@@ -1,6 +1,7 @@
 """Write labels for people, programs, spreadsheets, databases and dbt. Each writer is imported when it is wanted."""
 
 from collections.abc import Sequence
+from io import BytesIO
 
 from nameguess.errors import NameguessError
 from nameguess.schema.expansion import SURE, ExpandedTable
@@ -22,7 +23,7 @@ def render(
     min_confidence: float | None = None,
     questions: Sequence[tuple[str | float | None, ...]] = (),
 ) -> bytes:
-    """A whole file in any format but `dbt`, which is merged into files: see `schema.dbt.writer`."""
+    """A whole file in any format but `dbt`, which is merged into files: see `formats.dbt.writer`."""
     from nameguess.formats.writers import listing, spreadsheet
 
     min_confidence = threshold(format, min_confidence)
@@ -30,7 +31,9 @@ def render(
         case "table":
             text = listing.aligned_table(tables)
         case "jsonl":
-            text = listing.json_lines(tables)
+            file = BytesIO()  # the largest format is never held twice
+            file.writelines(lines.encode(errors="replace") for lines in listing.json_lines(tables))
+            return file.getvalue()
         case "markdown":
             text = listing.markdown(tables, min_confidence)
         case "ddl":

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import fields
 
 from nameguess.formats.comments import written_by_people
@@ -16,12 +16,14 @@ _PADDED_WIDTH = 48
 """One longer name pushes its own row out of line, and does not widen all the others."""
 
 
-def json_lines(tables: Sequence[ExpandedTable]) -> str:
+def json_lines(tables: Sequence[ExpandedTable]) -> Iterator[str]:
+    """One table's lines at a time."""
     names = [field.name for field in fields(Expansion)]
     encode = json.JSONEncoder(ensure_ascii=False).encode
-    pairs = (pair for t in tables for pair in zip(t.columns, column_facts(t.table), strict=True))
-    text = "".join(encode({name: getattr(e, name) for name in names} | facts._asdict()) + "\n" for e, facts in pairs)
-    return re.sub("[\x7f-\x9f\u2028\u2029]", lambda c: f"\\u{ord(c[0]):04x}", text)  # some readers end lines there
+    for table in tables:
+        pairs = zip(table.columns, column_facts(table.table), strict=True)
+        text = "".join(encode({n: getattr(e, n) for n in names} | facts._asdict()) + "\n" for e, facts in pairs)
+        yield re.sub("[\x7f-\x9f\u2028\u2029]", lambda c: f"\\u{ord(c[0]):04x}", text)  # some readers end lines there
 
 
 def aligned_table(tables: Sequence[ExpandedTable]) -> str:
