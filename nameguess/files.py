@@ -45,6 +45,15 @@ def replacing(
         draft.unlink(missing_ok=True)
 
 
+def stamp_of(path: Path) -> tuple[int, ...]:
+    """Changes whenever the file is saved. Empty if there is none."""
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return ()
+    return status.st_ino, status.st_mtime_ns, status.st_size
+
+
 def _sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
     try:

@@ -148,7 +148,7 @@ def _fingerprinted(tables: Sequence[Table], method: str) -> Iterator[tuple[Table
     for table in tables:
         columns = []
         for column in table.columns:
-            location = (*table.namespace, table.name, *(column.path or [column.name]))
+            location = (*table.place, *(column.path or [column.name]))
             comment = column.comment if written_by_people(column.comment) else ""
             own = _fingerprint(column.type, column.references, comment)
             columns.append((Place(location, seen[location]), f"{own} {method}"))

@@ -15,7 +15,7 @@ class Descriptions:
         self._index = EntryIndex(self._entries)
 
     def of(self, column: Column, table: Table) -> str:
-        entries = self._index.about(column, (*table.namespace, table.name), is_guess=False)
+        entries = self._index.about(column, table.place, is_guess=False)
         return entries[-1].description if entries else ""
 
     def as_comment(self, column: Column, table: Table) -> Column:

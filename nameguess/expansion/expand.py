@@ -93,15 +93,14 @@ def expand_tables(
     glossary: Sequence[Entry] = (),
     progress: bool = False,
     examples: Examples = (),
-    parts: bool = False,
 ) -> list[ExpandedTable]:
-    """`examples` teach the engine, beside the glossary. With `parts`, the result keeps how each name was read."""
+    """`examples` teach the engine, beside the glossary."""
     if options.answers and options.engine != "openai" and not Path(options.answers).exists():
         _log.warning("%s does not exist yet, so no answers are used.", options.answers)
     if options.engine == "openai" or options.answers:
         return open_session(tables, options, glossary, progress, examples).tables()
     if not glossary:
-        return guess_tables(tables, options, glossary, progress, examples, parts)
+        return guess_tables(tables, options, glossary, progress, examples)
     answers = Answers(glossary, ModelFolder.open(options.model))
     return [*map(answers.apply, guess_tables(tables, options, glossary, progress, examples, parts=True))]
 

@@ -59,7 +59,7 @@ class EntryIndex:
 
 def warn_of_unknown_tables(glossary: Sequence[Entry], tables: Sequence[Table]) -> None:
     """An entry for a misspelled table would otherwise be lost without a word."""
-    here = {_scope([*table.namespace, table.name]) for table in tables}
+    here = {_scope(table.place) for table in tables}
     ends = {end for scope in here for end in [scope, *_ends(scope)]}
     named = dict.fromkeys(entry.table for entry in glossary if entry.table and not (entry.location or entry.is_guess))
     unknown = [name for name in named if _scope([name]) not in ends and here.isdisjoint(_ends(_scope([name])))]

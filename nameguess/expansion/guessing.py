@@ -48,7 +48,7 @@ def guess_tables(
     examples = [*examples_of(glossary), *others]
 
     def labelled(table: Table, position: int, column: Column, guess: Guess, source: str, title: str = "") -> Expansion:
-        place, description = (*table.namespace, table.name), descriptions.of(column, table)
+        place, description = table.place, descriptions.of(column, table)
         column = descriptions.as_comment(column, table) if description else column
         if chosen := entries.settle(column, place, guess):
             guess, source = chosen, "glossary"

@@ -5,7 +5,7 @@ from html import escape
 from typing import Any
 
 from nameguess.formats.selection import is_usable
-from nameguess.formats.writers.listing import harmless
+from nameguess.formats.writers.listing import harmless, shown_confidence
 from nameguess.schema.expansion import Expansion
 
 SHOWN = 60
@@ -38,7 +38,7 @@ class Expansions(list[Expansion]):
         first = 0 if any(e.table for e in self) else 1
         rows = [_row("th", ["Table", "Column", "Label", "Confidence", "Alternatives"][first:])]
         for e in self[:SHOWN]:
-            confidence = f"{int(round(e.confidence * 100, 6)) / 100:.2f}{'' if is_usable(e) else ' (?)'}"
+            confidence = shown_confidence(e) + ("" if is_usable(e) else " (?)")
             rows.append(_row("td", [e.table, e.column, e.label, confidence, "; ".join(e.alternatives[:2])][first:]))
         rest = f" The first {SHOWN} are shown: to_pandas() gives all." if len(self) > SHOWN else ""
         summary = f"{sum(map(is_usable, self)):,} of {len(self):,} labels are sure.{rest}"

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from nameguess.files import replacing
+from nameguess.files import replacing, stamp_of
 from nameguess.formats.dictionary import is_sentence
 from nameguess.formats.glossary import Entry, by_field, header_fields, is_sheet
-from nameguess.formats.headings import kind_of
+from nameguess.formats.headings import is_own, kind_of
 from nameguess.formats.readers.cells import has_text
 from nameguess.formats.readers.delimited import all_rows, separator_of
 from nameguess.formats.readers.limits import check_name
@@ -53,7 +53,7 @@ class AnswersFile:
     @property
     def is_stale(self) -> bool:
         """Whether someone else has changed the file since `entries` was last called."""
-        return _stamp(self.path) != self._seen
+        return stamp_of(self.path) != self._seen
 
     def entries(self) -> list[Entry]:
         with naming_errors(self.path):
@@ -81,7 +81,7 @@ class AnswersFile:
         contents = _Contents([*old.head[:-1], old.head[-1] + missing], rows, old.encoding, old.separator, old.line_end)
         with replacing(self.path, durable=True) as draft:
             draft.write_bytes(self._encoded(contents))
-        stamp = _stamp(self.path)
+        stamp = stamp_of(self.path)
         self._contents, self._stamp, self._seen = contents, stamp, stamp if self._seen == self._stamp else self._seen
 
     def _encoded(self, contents: _Contents) -> bytes:
@@ -97,7 +97,7 @@ class AnswersFile:
             raise UnreadableError(f"{contents.encoding} cannot hold this answer: save the file as UTF-8") from error
 
     def _current(self) -> _Contents:
-        if (stamp := _stamp(self.path)) != self._stamp:
+        if (stamp := stamp_of(self.path)) != self._stamp:
             self._contents, self._stamp = _read(read_whole(self.path) if stamp else b"", self._encoding), stamp
         if not stamp and (self.path.suffix.lower() == ".xlsx" or not self.path.resolve().parent.is_dir()):
             raise UnreadableError("answers are saved in a CSV file, in a folder that exists")
@@ -109,7 +109,7 @@ def _read(data: bytes, encoding: str | None) -> _Contents:
         return _Contents(encoding=encoding or "utf-8")
     text = "" if data.startswith(b"PK\3\4") else decode(data, encoding)
     grid = [*all_rows(text)] if text else []
-    start = next((n for n, row in enumerate(grid, 1) if {"column", "label"} <= {*header_fields(row)}), 0)
+    start = next((n for n, row in enumerate(grid, 1) if is_own(row)), 0)
     if not start or is_sheet(fields := header_fields(grid[start - 1])):
         raise UnreadableError("answers are saved in a CSV file with the fields column and label: name another file")
     rows: list[_Row] = []
@@ -132,11 +132,3 @@ def _cells(entry: Entry) -> dict[str, str]:
 def _take(wanted: Counter[Entry], entry: Entry) -> bool:
     wanted[entry] -= 1
     return wanted[entry] >= 0
-
-
-def _stamp(path: Path) -> tuple[int, ...]:
-    try:
-        status = path.stat()
-    except FileNotFoundError:
-        return ()
-    return status.st_ino, status.st_mtime_ns, status.st_size

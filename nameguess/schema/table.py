@@ -34,6 +34,11 @@ class Column:
     """On MySQL, what follows the name in CREATE TABLE. From PostgreSQL or DuckDB itself, the type as it is stored."""
     not_null: bool = False
 
+    @property
+    def distinct_values(self) -> tuple[str, ...]:
+        """In order, without the missing ones."""
+        return tuple(dict.fromkeys(filter(None, self.values)))
+
 
 @dataclass(frozen=True, slots=True)
 class Key:
@@ -89,6 +94,15 @@ class Table:
             for c in self.columns
         )
         return replace(self, columns=tuple(columns), keys=own)
+
+    @property
+    def place(self) -> tuple[str, ...]:
+        """Its namespace and its name."""
+        return (*self.namespace, self.name)
+
+    @property
+    def full_name(self) -> str:
+        return ".".join(self.place)
 
     @property
     def names(self) -> list[str]:

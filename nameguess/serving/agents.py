@@ -50,14 +50,14 @@ class Tools:
         self.session.sync()
         wanted, found = name_key(query).split(), []
         for table in self.session.tables():
-            title = f"{_full_name(table)} {table.name.label} {table.table.comment}".lower()
+            title = f"{table.table.full_name} {table.name.label} {table.table.comment}".lower()
             pairs = zip(table.columns, table.table.columns, strict=True)
             texts = [(e, f"{e.column} {e.label} {column.comment}".lower()) for e, column in pairs]
             hits = sorted(((sum(word in text for word in wanted), e) for e, text in texts), key=lambda hit: -hit[0])
             score = sum(2 * (word in title) + any(word in text for _, text in texts) for word in wanted)
             if score or not wanted:
                 matches = {e.column: e.label for count, e in hits[:5] if count}
-                record = {"table": _full_name(table), "label": table.name.label, "columns": len(table.columns)}
+                record = {"table": table.table.full_name, "label": table.name.label, "columns": len(table.columns)}
                 found.append((score + (hits[0][0] if hits else 0), record | {"matching_columns": matches}))
         found.sort(key=lambda pair: -pair[0])
         return {"found": len(found), "tables": [record for _, record in found[: _bounded(limit)]]}
@@ -72,10 +72,10 @@ class Tools:
                 "alternatives": () if is_usable(e) else e.alternatives,
                 "type": column.type,
                 "comment": column.comment,
-                "values": [*dict.fromkeys(filter(None, column.values))][: VALUES * self.send_values],
+                "values": [*column.distinct_values[: VALUES * self.send_values]],
             }
             columns.append(_label(e) | {name: fact for name, fact in facts.items() if fact})
-        about = {"table": _full_name(chosen), "label": chosen.name.label, "comment": chosen.table.comment}
+        about = {"table": chosen.table.full_name, "label": chosen.name.label, "comment": chosen.table.comment}
         return about | {"columns": columns, "keys": [*map(asdict, chosen.table.keys)]}
 
     def get_questions(self, limit: int = 20, skip: list[str] | None = None) -> Record:
@@ -103,7 +103,7 @@ class Tools:
             if answer.subject not in self.session.names:
                 raise ToolError(f"nothing was saved: no column's name is or has {answer.subject!r}")
             confidence = CERTAINTY[answer.certainty] * (1 if stands_for(answer.subject, label) else UNRULY)
-            table = answer.table and _full_name(self._table(answer.table))
+            table = answer.table and self._table(answer.table).table.full_name
             by = MODEL + " ".join(model.split())[:80]
             entries.append(Entry(answer.subject, label, table, by=by, confidence=round(confidence, 2)))
         try:
@@ -115,10 +115,10 @@ class Tools:
 
     def _table(self, name: str) -> ExpandedTable:
         tables = self.session.tables()
-        found = [table for table in tables if _full_name(table) == name]
-        found = found or [t for t in tables if f".{_full_name(t)}".casefold().endswith(f".{name}".casefold())]
-        if len({*map(_full_name, found)}) != 1:
-            choices = ", ".join(map(_full_name, found[:10]))
+        found = [table for table in tables if table.table.full_name == name]
+        found = found or [t for t in tables if f".{t.table.full_name}".casefold().endswith(f".{name}".casefold())]
+        if len({each.table.full_name for each in found}) != 1:
+            choices = ", ".join(each.table.full_name for each in found[:10])
             raise ToolError(f"say which table: {choices}" if found else f"no table is named {name!r}: use find_tables")
         return found[0]
 
@@ -136,10 +136,6 @@ def mcp_server(session: Session, send_values: bool = False) -> MCPServer:
 
 def _label(e: Expansion) -> Record:
     return {"column": e.column, "label": e.label, "confidence": e.confidence, "source": e.source}
-
-
-def _full_name(table: ExpandedTable) -> str:
-    return ".".join([*table.table.namespace, table.table.name])
 
 
 def _bounded(limit: int) -> int:

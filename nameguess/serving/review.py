@@ -120,7 +120,8 @@ class Review:
             from nameguess.formats.dbt.writer import merge_descriptions
 
             return "".join(merge_descriptions(tables, Path(os.devnull)).files.values()).encode()
-        return render(tables, format, dialect or None, questions=self._session.question_rows())
+        questions = self._session.question_rows() if format == "xlsx" else ()
+        return render(tables, format, dialect or None, questions=questions)
 
     def close(self) -> None:
         """Give up the work in the background, whose worker processes would hold up the program's end."""

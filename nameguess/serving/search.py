@@ -44,7 +44,7 @@ class Finder:
 
     def _table(self, number: int) -> Record:
         table = self._tables[number]
-        return {"number": number, "name": _full_name(table), "doubtful": left_out(table.columns)}
+        return {"number": number, "name": table.table.full_name, "doubtful": left_out(table.columns)}
 
     def _column(self, number: int, e: Expansion) -> Record:
         table = self._tables[number]
@@ -55,12 +55,12 @@ class Finder:
             "confidence": e.confidence,
             "is_sure": is_usable(e),
             "place": f"{number}.{e.position}",
-            "table": _full_name(table),
+            "table": table.table.full_name,
             "table_label": table.name.label if is_usable(table.name) else "",
             "fields": table.fields,
             "type": column.type,
             "comment": e.description or column.comment,
-            "values": [*dict.fromkeys(filter(None, column.values))][:3],
+            "values": [*column.distinct_values[:3]],
             "alternatives": e.alternatives,
             "source": e.source,
             "parts": [part._asdict() for part in parts],
@@ -68,9 +68,5 @@ class Finder:
 
 
 def _rows_of(number: int, table: ExpandedTable) -> list[tuple[int, Expansion, str]]:
-    title, pairs = f"{_full_name(table)} {table.name.label}", zip(table.columns, table.table.columns, strict=True)
+    title, pairs = f"{table.table.full_name} {table.name.label}", zip(table.columns, table.table.columns, strict=True)
     return [(number, e, f"{title} {e.column} {e.label} {c.comment} {e.description}".casefold()) for e, c in pairs]
-
-
-def _full_name(table: ExpandedTable) -> str:
-    return ".".join([*table.table.namespace, table.table.name])

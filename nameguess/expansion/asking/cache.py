@@ -44,7 +44,7 @@ class AnswerCache:
         table = item.table
         place: Sequence[str] = item.examples
         if table:
-            place = [*table.namespace, table.name] if table.name else [c.name for c in table.columns[:NEIGHBOURS]]
+            place = table.place if table.name else [c.name for c in table.columns[:NEIGHBOURS]]
         return hashlib.sha256(json.dumps([self._setting, item.subject, place]).encode()).digest()
 
     @contextmanager

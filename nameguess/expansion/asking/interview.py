@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 
 from nameguess.errors import NameguessError
@@ -42,10 +43,15 @@ class Interview:
         url = address(options.url)
         self._prompter = Prompter(session, options.context, options.send_values or is_local(url))
         self._cache = AnswerCache(str(url), self._model, options.context)
-        self._budget, self._chat = Budget(options.budget), list[Chat]()
+        self._budget = Budget(options.budget)
         self._answered = self._reused = self._failures = 0
         self._problems: Counter[str] = Counter()
         """How many questions each left unanswered."""
+
+    @cached_property
+    def _chat(self) -> Chat:
+        """Only a run that has something to ask needs a key."""
+        return Chat(self._model, self._options.url, self._budget, concurrency=ROUND, timeout=600)
 
     def rehearse(self) -> list[Prompt]:
         """What a run would send, if no answer spared a question. Nothing is sent."""
@@ -87,13 +93,9 @@ class Interview:
         waiting = [rest for rest in rests if rest]
         try:
             while waiting:
-                if not self._chat:
-                    self._chat.append(
-                        Chat(self._model, self._options.url, self._budget, concurrency=ROUND, timeout=600)
-                    )
                 size = ROUND if self._answered and not self._failures else 1
                 now, waiting = waiting[:size], waiting[size:]
-                outcomes = [*self._chat[0].map(self._ask, now)]
+                outcomes = [*self._chat.map(self._ask, now)]
                 for batch, outcome in zip(now, outcomes, strict=True):
                     answers += [(batch[i], each) for i, each in outcome.items()] if isinstance(outcome, dict) else []
                 for batch, outcome in zip(now, outcomes, strict=True):
@@ -109,7 +111,7 @@ class Interview:
         messages = [{"role": "system", "content": INSTRUCTION}, {"role": "user", "content": prompt.schema}]
         room = sum(16 + len(asked.subject) for asked in prompt.asked.values()) * 2 // 3
         try:
-            reply = self._chat[0].ask(messages, temperature=0, max_tokens=room, response_format=_FORMAT)
+            reply = self._chat.ask(messages, temperature=0, max_tokens=room, response_format=_FORMAT)
         except NameguessError as error:
             return error
         lines = numbered_lines(reply.text)

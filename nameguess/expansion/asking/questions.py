@@ -66,14 +66,13 @@ def question_about(key: str, by_name: Sequence[Sequence[Doubtful]], count: int) 
 def _example(doubtful: Doubtful) -> Example:
     table, e, _ = doubtful
     column = table.columns[e.position]
-    values = tuple(dict.fromkeys(filter(None, column.values)))[:VALUES]
     return Example(
-        ".".join([*table.namespace, table.name]),
+        table.full_name,
         e.column,
         e.label,
         column.type,
         e.description or column.comment,
-        values,
+        column.distinct_values[:VALUES],
     )
 
 

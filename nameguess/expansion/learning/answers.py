@@ -84,14 +84,14 @@ class Answers:
         if key not in self._news and self._news.keys().isdisjoint(pieces):
             return e, parts
         guess, source = Guess(e.label, e.confidence, e.alternatives, parts), e.source
-        place, column = (*table.table.namespace, table.table.name), table.table.columns[position]
+        place, column = table.table.place, table.table.columns[position]
         index = EntryIndex(entries) if (entries := self.about(key)) else None
+        banned = self._rejected(e.column, table.table)
         if index and (chosen := index.settle(column, place, guess)):
             guess, source = chosen, "glossary"
         elif is_reviewed(e):
             return e, parts
         else:
-            banned = self._rejected(e.column, table.table) if entries else set()
             answers = [a for a in index.guesses(column, place) if a.label.casefold() not in banned] if index else []
             if answer := max(reversed(answers), key=lambda answer: answer.confidence, default=None):
                 guess = weighed(guess, answer.label, answer.confidence)
@@ -100,7 +100,7 @@ class Answers:
             source = changer.by if changer and changer.is_guess else source
         said = guess.label, guess.confidence, guess.alternatives
         new = Expansion(e.table, e.position, e.column, *said, source, e.location, e.table_label, e.description)
-        allowed = _without(new, self._rejected(e.column, table.table)) if entries else new
+        allowed = _without(new, banned)
         return allowed, guess.parts if allowed.label == new.label else ()
 
     def _with_lessons(
@@ -131,9 +131,7 @@ def keys_of(entry: Entry) -> set[str]:
 
 
 def _is_about(entry: Entry, table: Table) -> bool:
-    return not entry.table or ".".join(["", *table.namespace, table.name]).casefold().endswith(
-        f".{entry.table}".casefold()
-    )
+    return not entry.table or f".{table.full_name}".casefold().endswith(f".{entry.table}".casefold())
 
 
 def _without(e: Expansion, banned: set[str]) -> Expansion:

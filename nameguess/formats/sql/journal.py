@@ -1,7 +1,6 @@
 """What each run of `apply` leaves behind: a record of what it wrote, and a script that undoes it."""
 
 import json
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -50,7 +49,8 @@ class Run:
             self.record.parent.mkdir(parents=True, exist_ok=True)
             for path, text in texts.items():
                 if changes:
-                    _save(path, text)
+                    with replacing(path, durable=True) as draft:
+                        draft.write_bytes(text.encode())
                 else:
                     path.unlink(missing_ok=True)
 
@@ -82,13 +82,6 @@ def _entry(location: list[str], before: str, after: str) -> Entry:
     if not all(isinstance(text, str) for text in (*location, before, after)):
         raise TypeError("a name or a comment is not text")
     return Entry(tuple(location), before, after)
-
-
-def _save(path: Path, text: str) -> None:
-    with replacing(path) as draft, draft.open("wb") as file:
-        file.write(text.encode())
-        file.flush()
-        os.fsync(file.fileno())
 
 
 def _name(address: Address) -> str:

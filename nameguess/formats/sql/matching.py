@@ -18,7 +18,7 @@ def match_labels(
     used only if it fits one column, and no other label does.
     """
     places = {
-        (*table.namespace, table.name, *(column.path or [column.name] if column else [""])): (table, column)
+        (*table.place, *(column.path or [column.name] if column else [""])): (table, column)
         for table in tables
         for column in (None, *table.columns)
     }

@@ -44,7 +44,7 @@ class Change:
 
     @property
     def location(self) -> Location:
-        return (*self.table.namespace, self.table.name, *([self.column.name] if self.column else []))
+        return (*self.table.place, *([self.column.name] if self.column else []))
 
     @property
     def name(self) -> str:

@@ -3,19 +3,18 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
 
 from nameguess.formats.readers.options import ReadOptions
 from nameguess.formats.sql.connection import Connection
 from nameguess.formats.sql.dialects import DIALECTS
-from nameguess.schema.table import Column, Key, Table
+from nameguess.schema.table import Column, Key, KeyKind, Table
 
 POSTGRES = DIALECTS["postgres"]
 TYPE = "regexp_replace(format_type(atttypid, atttypmod), '.*[.]', '')"
 """A column's type without its schema, which shows or not with the session's search path."""
 
 _KINDS = {"r": "table", "p": "table", "f": "foreign table", "m": "materialized view", "v": "view"}
-_KEY_KINDS: dict[str, Literal["primary", "unique", "foreign"]] = {"p": "primary", "u": "unique", "f": "foreign"}
+_KEY_KINDS: dict[str, KeyKind] = {"p": "primary", "u": "unique", "f": "foreign"}
 _TABLES = """
     SELECT c.oid, nspname, relname, relkind::text, obj_description(c.oid, 'pg_class')
     FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace

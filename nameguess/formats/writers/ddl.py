@@ -15,7 +15,7 @@ from nameguess.formats.ddl.tokens import sqlglot_dialect
 from nameguess.formats.naming import unique_names
 from nameguess.formats.selection import is_noise
 from nameguess.formats.sql.dialects import DIALECTS, STANDARD, Dialect, script_dialect
-from nameguess.formats.sql.names import Name, Names
+from nameguess.formats.sql.names import Names
 from nameguess.formats.writers.listing import harmless, shown_label
 from nameguess.schema.expansion import ExpandedTable, Expansion
 from nameguess.schema.table import Column, Key, Table
@@ -43,7 +43,7 @@ _VALUE_TYPES = {
 
 def create_tables(tables: Sequence[ExpandedTable], dialect: str | None, min_confidence: float) -> str:
     """Each table in its own dialect unless one is named, and after those that it refers to."""
-    by_place = {_place(expanded.table): expanded.table for expanded in tables}
+    by_place = {expanded.table.place: expanded.table for expanded in tables}
     names = Names(by_place)
 
     def target(table: Table, key: Key) -> Table | None:
@@ -51,12 +51,12 @@ def create_tables(tables: Sequence[ExpandedTable], dialect: str | None, min_conf
         return by_place.get(near) or by_place.get(names.meant_by(key.target) or ())
 
     targets = {place: {key: target(t, key) for key in _keys(t) if key.target} for place, t in by_place.items()}
-    needs = {own: [p for t in found.values() if t and (p := _place(t)) != own] for own, found in targets.items()}
+    needs = {own: [p for t in found.values() if t and (p := t.place) != own] for own, found in targets.items()}
     with suppress(CycleError):
         ranks = {place: rank for rank, place in enumerate(TopologicalSorter(needs).static_order())}
-        tables = sorted(tables, key=lambda expanded: ranks[_place(expanded.table)])
+        tables = sorted(tables, key=lambda expanded: ranks[expanded.table.place])
     return "\n".join(
-        _Statement(expanded, dialect, min_confidence).text(targets[_place(expanded.table)]) for expanded in tables
+        _Statement(expanded, dialect, min_confidence).text(targets[expanded.table.place]) for expanded in tables
     )
 
 
@@ -109,7 +109,7 @@ class _Statement:
         return harmless(" ".join(text.split()))
 
     def _table_name(self, table: Table) -> str:
-        written = _place(table)
+        written = table.place
         stored = table.sql_name[-len(written) :] if len(table.sql_name) >= len(written) else written
         return ".".join(self._name(name or "columns", own) for name, own in zip(written, stored, strict=True))
 
@@ -131,10 +131,6 @@ class _Statement:
             values = [*filter(None, column.values)] or [""]
             kind = next(sql for own, sql in _VALUE_TYPES.items() if all(re.fullmatch(own, v, re.I) for v in values))
         return _translated(kind, source, self.dialect)
-
-
-def _place(table: Table) -> Name:
-    return (*table.namespace, table.name)
 
 
 def _dialect_of(table: Table) -> Dialect:

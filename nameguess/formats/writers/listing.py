@@ -42,6 +42,11 @@ def shown_label(label: Expansion, min_confidence: float) -> str:
     return label.label if is_usable(label) else f"{label.label} (?)"
 
 
+def shown_confidence(label: Expansion) -> str:
+    """Never rounded up to sure."""
+    return f"{int(round(label.confidence * 100, 6)) / 100:.2f}"
+
+
 def harmless(text: str) -> str:
     """Text on one line, with nothing in it that a terminal would act on."""
     return _CONTROL.sub(lambda c: c[0].encode("unicode_escape").decode(), text)
@@ -49,7 +54,7 @@ def harmless(text: str) -> str:
 
 def _title(expanded: ExpandedTable, min_confidence: float = 0) -> str:
     table, name = expanded.table, expanded.name
-    title = ".".join([*table.namespace, table.name])
+    title = table.full_name
     sure = is_usable(name, max(min_confidence, SURE))
     return f"{title} ({name.label})" if sure and name.label.lower() != table.name.lower() else title
 
@@ -57,7 +62,7 @@ def _title(expanded: ExpandedTable, min_confidence: float = 0) -> str:
 def _aligned(expanded: ExpandedTable) -> str:
     rows = [("Column", "Label", "Confidence", "Alternatives")]
     for e in expanded.columns:
-        confidence = f"{int(round(e.confidence * 100, 6)) / 100:10.2f}"
+        confidence = shown_confidence(e).rjust(10)
         rows.append((harmless(e.column), harmless(e.label), confidence, harmless("; ".join(e.alternatives[:2]))))
     widths = [min(max(_width(row[i]) for row in rows), _PADDED_WIDTH) for i in range(4)]
     rows.insert(1, ("-" * widths[0], "-" * widths[1], "-" * widths[2], "-" * widths[3]))

@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from nameguess.errors import NameguessError, first_line
-from nameguess.files import replacing
+from nameguess.files import replacing, stamp_of
 from nameguess.formats.glossary import holds_verdicts
 from nameguess.formats.readers.folders import PROJECT_FILE, YAML_SUFFIXES, is_dbt_project, project_of_part, walk
 from nameguess.formats.readers.formats import format_of
@@ -100,7 +100,7 @@ class Output:
             if path.is_file() and any(path.samefile(file) for file in self._input_files()):
                 raise NameguessError(f"{path} is one of the inputs: choose another --output")
             if {self.format, path.suffix.lower()[1:]} & {"csv", "xlsx"} and not _is_device(path):
-                self._sheets[path] = _stamp(path)
+                self._sheets[path] = stamp_of(path)
                 if path.is_file() and holds_verdicts(path):
                     raise NameguessError(f"{path} holds reviewed rows, which would be lost: choose another --output")
 
@@ -145,7 +145,7 @@ class Output:
         """A sheet that was saved in the meantime stays, and the labels go beside it."""
 
         def check_unchanged() -> None:
-            if path in self._sheets and self._sheets[path] != _stamp(path):
+            if path in self._sheets and self._sheets[path] != stamp_of(path):
                 beside = next(p for n in count(2) if not (p := path.with_stem(f"{path.stem}-{n}")).exists())
                 _replace_all({beside: data})
                 raise NameguessError(f"{path} was saved during this run, and is kept: the new labels are in {beside}")
@@ -177,12 +177,6 @@ def _check_writable(path: Path) -> None:
 def _is_device(path: Path) -> bool:
     """`/dev/stdout` or a pipe, which is written to and never replaced."""
     return path.is_char_device() or path.is_fifo() or path.parent in (Path("/dev"), Path("/dev/fd"))
-
-
-def _stamp(path: Path) -> tuple[int, ...]:
-    """Changes whenever the file is saved."""
-    status = path.stat() if path.exists() else None
-    return (status.st_ino, status.st_size, status.st_mtime_ns) if status else ()
 
 
 def _replace_all(
