@@ -8,7 +8,7 @@ import numpy as np
 
 from nameguess.english.lexicon import Lexicon
 from nameguess.english.suitability import Suitability, sum_by
-from nameguess.ranking.arrays import combined, integers, opens, sizes
+from nameguess.ranking.arrays import combined, distinct, integers, opens
 from nameguess.ranking.candidates import Candidates
 from nameguess.ranking.features import Feature
 from nameguess.ranking.ngrams import END, NUMBER, START, UNKNOWN
@@ -60,16 +60,16 @@ SENTENCES = Traits(
 
 
 def shape(c: Candidates, lexicon: Lexicon) -> Iterator[Feature]:
-    traits = np.array([_traits(link, lexicon) for link in c.links], np.float32).reshape(-1, len(SENTENCES))
+    traits = np.frombuffer(b"".join([_traits(link, lexicon) for link in c.links]), np.uint8).reshape(-1, len(SENTENCES))
     for name, sentence, values in zip(Traits._fields, SENTENCES, traits.T, strict=True):
         yield Feature(name.replace("_", " "), str(sentence), c.sum_links(values))
     rarity = c.sum_links(c.channels * np.isin(c.kinds, [Kind.RARE, Kind.FOREIGN, Kind.UNKNOWN]))
     yield Feature("rarity", "What it leaves alone looks like a word.", rarity.clip(min=-40))
     yield Feature("prefix", "What it leaves out means little.", c.sum_links(c.channels * (c.kinds == Kind.DROPPED)))
-    from_title = c.sum_links(sizes(link.letters for link in c.links) * (c.kinds == Kind.TITLE))
+    from_title = c.sum_links(c.letter_counts * (c.kinds == Kind.TITLE))
     yield Feature("title letters", "It reads this many letters as initials of the table's name.", from_title)
     pieces = integers(map(len, c.pieces))[c.column_of_path]
-    joins = (c.sum_links(c.by_link(lambda link: bool(link.letters))) - pieces).clip(min=0)
+    joins = (c.sum_links(c.letter_counts > 0) - pieces).clip(min=0)
     yield Feature("pieces", "The name has this many pieces.", pieces)
     yield Feature("joins", "It cuts pieces into several words.", joins)
     yield Feature("joins despite separators", "It cuts pieces though the name has separators.", joins * (pieces > 1))
@@ -92,11 +92,11 @@ def meaning(c: Candidates, lexicon: Lexicon, network: Suitability) -> Iterator[F
     shown = np.isin(column << 20 | token, in_values) * (token != lexicon.ngrams.unknown)
     yield Feature("word in values", "The values have its words.", sums(shown * -lexicon.ngrams.unigrams[token] / 8))
 
-    meanings, (tokens, again) = network.meanings, np.unique(token, return_inverse=True)
+    meanings, (tokens, again) = network.meanings, distinct(token)
     word = integers(meanings.number(lexicon.ngrams.tokens[each]) for each in tokens.tolist())[again]
     before = np.where(first, meanings.number(START), np.roll(word, 1))
     after = np.where(last, meanings.number(END), np.roll(word, -1))
-    cells, cell = np.unique(column << 20 | word, return_inverse=True)
+    cells, cell = distinct(column << 20 | word)
     mass = np.bincount(cell, c.belief[path])
     cells, mass = cells[mass > 0.02], mass[mass > 0.02]
     own = meanings.sums(cells & 0xFFFFF, cells >> 20, len(c.columns), mass)
@@ -111,11 +111,11 @@ def meaning(c: Candidates, lexicon: Lexicon, network: Suitability) -> Iterator[F
 
 
 @lru_cache(maxsize=2**16)
-def _traits(link: Link, lexicon: Lexicon) -> Traits:
+def _traits(link: Link, lexicon: Lexicon) -> bytes:
     letters, phrase = link
-    changed, size, words = phrase not in (letters, "") and letters not in SYMBOLS, len(letters), phrase.split()
+    changed, size, words = phrase not in (letters, "") and letters not in SYMBOLS, len(letters), phrase.split()[:99]
     usual, one_word = _usual_reading(letters), changed and len(words) == 1
-    return Traits(
+    traits = Traits(
         usual=changed and usual == phrase,
         unusual=changed and usual not in ("", phrase),
         word_changed=changed and size > 2 and letters in lexicon.ngrams.ids,
@@ -132,6 +132,7 @@ def _traits(link: Link, lexicon: Lexicon) -> Traits:
         omitted_of=link == ("", "of"),
         inflected=changed and lexicon.lemmas.get(phrase, phrase) != phrase and phrase[-1] != letters[-1:],
     )
+    return bytes(traits)
 
 
 def _usual_reading(letters: str) -> str:

@@ -23,7 +23,7 @@ from nameguess.schema.table import Table
 
 class English(Language):
     name = "english"
-    beam = Beam(width=10, paths=20, margin=10.0, slack=9.0)
+    beam = Beam(width=8, paths=14, margin=9.0, slack=8.0)
 
     def __init__(self, lexicon: Lexicon, network: Suitability) -> None:
         super().__init__()

@@ -5,13 +5,12 @@ import json
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import islice, pairwise
-from math import log
 from pathlib import Path
 
 import marisa_trie
 import numpy as np
 
-from nameguess.english.shortening import Shortening
+from nameguess.english.alignment import shortening
 from nameguess.ranking.arrays import Array, owners
 from nameguess.ranking.loading import part_loader, read_arrays
 from nameguess.ranking.ngrams import NGrams
@@ -20,8 +19,8 @@ from nameguess.rules.subsequence import is_subsequence
 
 WORDS, ARRAYS, SHORTS = "words.json.gz", "arrays.npz", "shorts.marisa"
 LONGEST_WORD = 24
-INVENTED = log(0.2)
-"""The log-probability that a word is shortened in a way that no convention lists."""
+INVENTED, GAP, LETTER = -5.06, 2.32, -0.14
+"""A linear fit to the model of shortening: its constant, and its weights for plainness and for each letter left out."""
 
 
 class WordIndex:
@@ -48,7 +47,6 @@ class Lexicon:
     def __init__(self, folder: Path) -> None:
         words, arrays = json.loads(gzip.decompress((folder / WORDS).read_bytes())), read_arrays(folder / ARRAYS)
         self.ngrams = NGrams(words["tokens"], arrays if "context_gaps" in arrays else _from_format_1(arrays))
-        self.shortening = Shortening(words["shortening"])
         self.lemmas: dict[str, str] = words["lemmas"]
         self.fillers = Block.of("", Kind.OMITTED, words["fillers"])
         self.foreign_fillers = frozenset(words["foreign_fillers"])
@@ -102,7 +100,9 @@ class Lexicon:
         """A few words that the subsequence rule allows but the table lacks, with log P(letters | word)."""
         stored, words = self.stored(letters).phrases, self._index.containing(letters)
         fitting = (w for w in words if len(w) > len(letters) and is_subsequence(letters, w) and w not in stored)
-        return {word: INVENTED + self.shortening.log_probability(letters, word) for word in islice(fitting, 4)}
+        return {
+            w: INVENTED + GAP * shortening(letters, w) + LETTER * (len(w) - len(letters)) for w in islice(fitting, 4)
+        }
 
     @cached_property
     def _index(self) -> WordIndex:

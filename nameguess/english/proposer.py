@@ -24,6 +24,8 @@ JOIN = -2.0
 """The log-probability that nothing marks the start of a word."""
 UNLIKELY = -13.0
 """A piece whose best stored reading is less likely than this is matched against the whole vocabulary."""
+WHOLE = -12.0
+"""Where a name has separators, a piece with a likelier reading than this is not cut."""
 OWN_PHRASE, OWN_WORD, OTHER_TABLE = -4.5, -6.0, -8.0
 """log P(words, letters) for the initials of words in the table's name, and for those of another table's name."""
 ECHO, UNIT, FORMULA, PREFIX = -8.5, -6.0, -5.0, -1.5
@@ -64,7 +66,7 @@ class Proposer:
 
     def _query(self, column: Column, pieces: Pieces, starts: list[int], title: Title, prefix: str) -> Query:
         letters, binding = "".join(pieces), self._knowledge.teaching.binding
-        through = [*map(self._through, pieces)]
+        through = [self._through(piece, len(pieces) > 1) for piece in pieces]
         spans = [(start, free) for start, (free, _) in zip(starts, through, strict=False)]
         forced = [(start, alone) for start, (_, alone) in zip(starts, through, strict=False)]
         titles = (title, self._titles.get(column.references) or pieces_of(column.references))
@@ -76,14 +78,15 @@ class Proposer:
             spans.append((0, _dropped(self._lexicon, prefix, prefix == pieces[0])))
         return Query(len(letters), tuple(placed for placed in spans if placed[1]), tuple(forced))
 
-    def _spans(self, piece: str) -> tuple[Spans, Spans]:
+    def _spans(self, piece: str, is_separated: bool) -> tuple[Spans, Spans]:
         """All the ways through a piece, and the one that leaves it as it is."""
         if bound := self._knowledge.bound(piece):
             return bound, bound
-        free, alone = _from_lexicon(self._lexicon, piece)
+        whole = _is_plain(self._lexicon, piece) or (is_separated and self._lexicon.best_joint(piece) > WHOLE)
+        free, alone = _from_lexicon(self._lexicon, piece, whole)
         if not (piece.isascii() and piece.isalpha()) or len(piece) > 3 * LONGEST_WORD:
             return free, alone
-        extra = [*self._knowledge.spans(piece, JOIN, whole=_is_plain(self._lexicon, piece))]
+        extra = [*self._knowledge.spans(piece, JOIN, whole)]
         if 1 < len(piece) < 9 and not self._lexicon.is_word(piece):
             known = self._lexicon.stored(piece).phrases[:5]
             fitting = (w for w in self._spelled_out.containing(piece) if len(w) > len(piece) and w not in known)
@@ -140,7 +143,7 @@ class Proposer:
 
 
 @lru_cache(maxsize=2**15)
-def _from_lexicon(lexicon: Lexicon, piece: str) -> tuple[Spans, Spans]:
+def _from_lexicon(lexicon: Lexicon, piece: str, whole: bool) -> tuple[Spans, Spans]:
     stored = lexicon.stored(piece)
     if piece in SYMBOLS and stored.phrases:
         return (Span(0, stored),), (Span(0, Block.of(piece, Kind.LISTED, {stored.phrases[0]: stored.channels[0]})),)
@@ -149,7 +152,7 @@ def _from_lexicon(lexicon: Lexicon, piece: str) -> tuple[Spans, Spans]:
     alone = Span(0, lexicon.left_alone(piece))
     if not (piece.isascii() and piece.isalpha()) or len(piece) > 3 * LONGEST_WORD:
         return (alone,), (alone,)
-    if _is_plain(lexicon, piece):
+    if whole:
         return (Span(0, stored),), (alone,)
     spans = [span for start in range(len(piece)) for span in _starting(lexicon, piece[start:], start)]
     if piece not in stored.phrases:  # the search tries a short piece as it is, however odd it looks

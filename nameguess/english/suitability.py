@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nameguess.ranking.arrays import opens
+from nameguess.ranking.arrays import distinct, in_order, opens
 from nameguess.ranking.loading import part_loader, read_arrays
 from nameguess.ranking.ngrams import NUMBER, UNKNOWN
 from nameguess.ranking.values import KINDS, value_kind, value_words
@@ -84,7 +84,7 @@ class Suitability:
         Places with the same neighbours in the same column share a `gap`. Each layer's product is taken once for each
         distinct input, which is `expectation` at a fraction of the work.
         """
-        layers, (words, again) = self._layers, np.unique(np.concatenate([word, before, after]), return_inverse=True)
+        layers, (words, again) = self._layers, distinct(np.concatenate([word, before, after]))
         word, before, after = again.reshape(3, -1)
         as_neighbour, as_word = (
             self.meanings[words] + usages[words.clip(max=len(usages) - 1)] * np.float32(1 / SCALE)
@@ -92,7 +92,7 @@ class Suitability:
         )
         from_before, from_after = as_neighbour @ layers["before"], as_neighbour @ layers["after"]
         from_around, direct = around @ layers["around"] + layers["bias"], around @ layers["direct"]
-        order, scores = gap.argsort(), np.zeros(len(gap), np.float32)
+        order, scores = in_order(gap)[1], np.zeros(len(gap), np.float32)
         for places in np.split(order, range(self.CHUNK, len(order), self.CHUNK)):
             once = places[is_new := opens(gap[places])]
             hidden = from_before[before[once]] + from_after[after[once]] + from_around[column[once]]
@@ -104,8 +104,8 @@ class Suitability:
 def sum_by(groups: Numbers, rows: Vectors, size: int) -> Vectors:
     """`groups` is in order."""
     sums = np.zeros((size, rows.shape[1]), np.float32)
-    present, starts = np.unique(groups, return_index=True)
-    sums[present] = np.add.reduceat(rows, starts)
+    starts = np.flatnonzero(opens(groups))
+    sums[groups[starts]] = np.add.reduceat(rows, starts)
     return sums
 
 

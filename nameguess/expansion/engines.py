@@ -13,7 +13,7 @@ from nameguess.schema.expansion import Guess
 from nameguess.schema.table import Table
 
 
-def open_engine(options: EngineOptions, examples: Examples = (), baseline: bool = False) -> Engine:
+def open_engine(options: EngineOptions, examples: Examples = (), baseline: bool = False, parts: bool = True) -> Engine:
     """As a `baseline`, the `few-shot` engine's first reply stands as it is. For `openai`, it is what guesses first."""
     options = options.guessing
     if options.decoder or options.engine in ("vllm", "few-shot"):
@@ -23,7 +23,8 @@ def open_engine(options: EngineOptions, examples: Examples = (), baseline: bool 
         writer = _Polished(open_decoder(engine, model, decoder, url, options.send_values, first_reply=baseline))
         return Bilingual(writer, writer, ModelFolder(), language="en")  # a language model reads both languages
     folder = ModelFolder.open(options.model)
-    return RankedEngine(folder, tuple(examples), options.language, options.context, options.engine == "local")
+    judged = options.engine == "local"
+    return RankedEngine(folder, tuple(examples), options.language, options.context, judged, parts=parts)
 
 
 class _Polished:

@@ -76,14 +76,18 @@ def _ranking(engine: RankedEngine, table: Table) -> Ranking | None:
     """The one whose first column is the table's first."""
     bilingual = engine.bilingual()
     next(bilingual.guess([table]))
-    rankings = (each.ranking for each in (bilingual.english, bilingual.pinyin) if isinstance(each, InOneLanguage))
-    return next((r for r in rankings if r and r.candidates.columns[0] is table.columns[0]), None)
+    name = table.names[0]
+    for each in bilingual.english, bilingual.pinyin:
+        assert isinstance(each, InOneLanguage)
+        if each.ranking and each.ranking.candidates.columns[0].name == each.read_as.get(name, name):
+            return each.ranking
+    return None
 
 
 def _decision(expansion: Expansion, ranking: Ranking) -> Explanation:
     c, paths = ranking.candidates, dict[str, int]()
     for path in best_first(c.column_of_path, ranking.scores)[c.column_of_path == 0].tolist():
-        paths.setdefault(c.language.render(expansion.column, c.steps(path), c.knowledge.teaching.spellings), path)
+        paths.setdefault(c.language.render(c.columns[0].name, c.steps(path), c.knowledge.teaching.spellings), path)
 
     def steps(label: str) -> list[Step]:
         if label not in paths:

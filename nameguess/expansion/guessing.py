@@ -60,7 +60,7 @@ def guess_tables(
         answer = guess.label, guess.confidence, guess.alternatives
         return Expansion(table.name, position, column.name, *answer, source, location, title, description)
 
-    engine, filled = open_engine(options, examples), [table for table in tables if table.columns]
+    engine, filled = open_engine(options, examples, parts=parts), [table for table in tables if table.columns]
     answers = engine.guess(filled) if filled else iter(())
     if isinstance(engine, RankedEngine) and (ambiguous := ambiguous_names(glossary, filled)):
         answers = confirmed(filled, answers, open_engine(options, others).guess(filled), ambiguous)
@@ -82,8 +82,7 @@ def guess_tables(
 def _name_guesses(tables: Sequence[Table], options: EngineOptions, examples: Examples) -> list[Guess]:
     """The tables' own names go to the lexicon whatever the engine: models are tuned on column names."""
     names = sorted({table.name for table in tables} - {""})
-    engine = open_engine(
-        EngineOptions("lexicon", options.model, language=options.language, context=options.context), examples
-    )
+    plain = EngineOptions("lexicon", options.model, language=options.language, context=options.context)
+    engine = open_engine(plain, examples, parts=False)
     guesses = dict(zip(names, engine.guess([Table.from_rows("", [name]) for name in names]), strict=True))
     return [guesses[table.name][0] if table.name else Guess("", 0.0) for table in tables]

@@ -1,10 +1,11 @@
 """The `lexicon` and `local` engines: each schema's names go to the ranker of their language."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from nameguess.english.language import load_english
+from nameguess.english.word_order import head_first_names, head_last, in_name_order
 from nameguess.expansion.bilingual import Bilingual
 from nameguess.expansion.schemas import by_schema
 from nameguess.models.folder import ModelFolder
@@ -34,6 +35,8 @@ class RankedEngine:
     """The keys of fields to do without."""
     muted: str = ""
     """A group of features to do without."""
+    parts: bool = True
+    """Whether a guess says how it reads its name."""
 
     def guess(self, tables: Sequence[Table]) -> Iterator[list[Guess]]:
         return by_schema(self._guess_schema, tables, parallel=not self.judged)
@@ -60,16 +63,32 @@ class InOneLanguage:
     def __init__(self, engine: RankedEngine, language: str) -> None:
         self._engine, self._language = engine, language
         self.ranking: Ranking | None = None
+        self.read_as: dict[str, str] = {}
+        """The names that were ranked in another order of their pieces."""
 
     def guess(self, tables: Sequence[Table]) -> Iterator[list[Guess]]:
-        ranker = self._engine.ranker(self._language)
-        self.ranking = ranker.rank(tables)
+        ranker, every = self._engine.ranker(self._language), (name for table in tables for name in table.names)
+        led = head_first_names(every) if self._language == "english" else set()
+        self.read_as = {name: head_last(name) for name in led}
+        self.ranking = ranker.rank([_renamed(table, self.read_as) for table in tables] if led else tables)
         if self._engine.judged and self._language == "english":
             from nameguess.expansion.judge import Judge
 
             self.ranking = Judge(self._engine.folder).rescored(self.ranking)
-        guesses = Verdicts(self.ranking).guesses(ranker.weights["confidence"])
-        return ([next(guesses) for _ in table.columns] for table in tables)
+        guesses = Verdicts(self.ranking).guesses(ranker.weights["confidence"], self._engine.parts)
+        return ([self._as_named(name, next(guesses)) for name in table.names] for table in tables)
+
+    def _as_named(self, name: str, guess: Guess) -> Guess:
+        if name not in self.read_as:
+            return guess
+        label, *others = (name if text == self.read_as[name] else text for text in (guess.label, *guess.alternatives))
+        return replace(guess, label=label, alternatives=tuple(others), parts=in_name_order(name, guess.parts))
+
+
+def _renamed(table: Table, names: Mapping[str, str]) -> Table:
+    return replace(
+        table, columns=tuple(replace(c, name=names[c.name]) if c.name in names else c for c in table.columns)
+    )
 
 
 def load_language(part: Parts, name: str) -> Language:

@@ -1,6 +1,7 @@
 """Cut a large input into schemas, whose tables are each other's context, and work on them with all cores."""
 
 import gc
+import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
@@ -31,7 +32,7 @@ def by_schema(
     work: Callable[[list[Table]], list[Result]], tables: Sequence[Table], parallel: bool = True
 ) -> Iterator[Result]:
     """`work` gives one result for each table of a schema. They come in the tables' order, each as soon as it can."""
-    groups, task = schemas_of(tables), partial(_without_collection, work)
+    groups, task = schemas_of(tables), partial(_without_collection, work, os.getpid())
     schemas = ([tables[i] for i in group] for group in groups)
     if not parallel or len(groups) < 2:
         return _in_order(groups, map(task, schemas))
@@ -50,13 +51,15 @@ def _in_order(groups: list[list[int]], results: Iterator[list[Result]]) -> Itera
         yield done.pop(i)
 
 
-def _without_collection(work: Callable[[list[Table]], Result], schema: list[Table]) -> Result:
+def _without_collection(work: Callable[[list[Table]], Result], caller: int, schema: list[Table]) -> Result:
     """Ranking makes millions of small tuples and hardly a cycle; looking for cycles would be a quarter of its time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
         return work(schema)
     finally:
+        if os.getpid() != caller:  # a worker's survivors are its caches, which would be walked again and again
+            gc.freeze()
         if was_enabled:
             gc.enable()
 

@@ -60,13 +60,31 @@ def ranks(groups: Array) -> Array:
 
 def best_first(groups: Array, scores: Array) -> Array:
     """The order by group, and within a group by falling score, to a thousandth."""
-    return np.asarray(((groups << 32) - (scores.clip(-1e6, 1e6) * 1024).astype(np.int64)).argsort())
+    return in_order(groups << 22 | ((2047 - scores.clip(-2047, 2047)) * 1024).astype(np.int64))[1]
 
 
 def first_of_each(keys: Array) -> Array:
     """Where each distinct key first stands, in order."""
     order = keys.argsort()
     return np.sort(np.minimum.reduceat(order, np.flatnonzero(opens(keys[order])))) if len(keys) else order
+
+
+def in_order(keys: Array) -> tuple[Array, Array]:
+    """Natural numbers sorted, and their stable order. Sorting them with their places packed in beats `argsort`."""
+    bits = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        return keys[order := keys.argsort(kind="stable")], order
+    packed = keys << bits | np.arange(len(keys))
+    packed.sort()
+    return packed >> bits, packed & (1 << bits) - 1
+
+
+def distinct(keys: Array) -> tuple[Array, Array]:
+    """As `np.unique` with its inverse, for natural numbers."""
+    keys, order = in_order(keys)
+    is_new, inverse = opens(keys), np.empty_like(order)
+    inverse[order] = is_new.cumsum() - 1
+    return keys[is_new], inverse
 
 
 def group_max(groups: Array, values: Array, size: int = 0) -> Array:
@@ -87,7 +105,7 @@ def softmax(groups: Array, scores: Array) -> Array:
 
 def combined(first: Array, second: Array) -> Array:
     """A small number for each distinct pair of numbers."""
-    return np.unique(first * (second.max(initial=0) + 1) + second, return_inverse=True)[1]
+    return distinct(first * (second.max(initial=0) + 1) + second)[1]
 
 
 class Tally:
@@ -96,10 +114,10 @@ class Tally:
     A hash table finds most keys in one step. Those that share a slot are left to a binary search.
     """
 
-    def __init__(self, keys: Array, amounts: Array | None = None, distinct: bool = False) -> None:
-        """The amounts of equal keys add up. `distinct` promises that the keys are distinct and in order already."""
-        if not distinct or amounts is None:
-            keys, places = np.unique(keys, return_inverse=True)
+    def __init__(self, keys: Array, amounts: Array | None = None, are_distinct: bool = False) -> None:
+        """The amounts of equal keys add up. `are_distinct` promises that the keys are distinct and in order already."""
+        if not are_distinct or amounts is None:
+            keys, places = distinct(keys.astype(np.int64, copy=False))
             amounts = np.bincount(places, amounts, len(keys))
         self.keys, self.amounts = keys.astype(np.int64, copy=False), amounts.astype(np.float32, copy=False)
         self._bits = min(len(keys).bit_length() + 3, 22)

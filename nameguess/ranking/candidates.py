@@ -6,7 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from nameguess.ranking.arrays import Array, first_of_each, integers, members, numbering, offsets, owners, sizes, softmax
+from nameguess.ranking.arrays import (
+    Array,
+    distinct,
+    first_of_each,
+    integers,
+    members,
+    numbering,
+    offsets,
+    owners,
+    sizes,
+    softmax,
+)
 from nameguess.ranking.knowledge import Knowledge
 from nameguess.ranking.language import Language, Step, Title
 from nameguess.ranking.lattice import Readings, flatten
@@ -29,18 +40,18 @@ class Candidates(Paths):
         self.table_of_column = owners(sizes(table.columns for table in tables))
         self.pieces = [language.pieces(column.name) for column in self.columns]
         letters = hashes(map("".join, self.pieces))
-        self.name_of_column = np.unique(letters, return_inverse=True)[1]
+        self.name_of_column = distinct(letters)[1]
 
         propose = language.proposer(knowledge, tables, titles)
         queries = (query for table, title in zip(tables, titles, strict=True) for query in propose(table, title))
-        distinct, query_of_column = _distinct(queries)
-        readings, found = _searched(language, knowledge, distinct, beam)
-        counts = np.bincount(found.name, minlength=len(distinct))
+        searched, query_of_column = _distinct(queries)
+        readings, found = _searched(language, knowledge, searched, beam)
+        counts = np.bincount(found.name, minlength=len(searched))
         found = found.take(members(counts, query_of_column))
         self.column_of_path, self.scores = owners(counts[query_of_column]), found.score
         self.first_paths, self.step_counts = offsets(counts[query_of_column]), found.step_count
 
-        used, link_of_step = np.unique(found.reading, return_inverse=True)
+        used, link_of_step = distinct(found.reading)
         self.kinds, self.channels, self.boosts = readings.kind[used], readings.channel[used], readings.boost[used]
         """[link]"""
         self.span_costs = found.span_cost
@@ -59,11 +70,16 @@ class Candidates(Paths):
         """[path]: how many columns have its name."""
         return np.asarray(np.bincount(self.name_of_column)[self.name_of_column][self.column_of_path])
 
+    @cached_property
+    def letter_counts(self) -> Array:
+        """[link]"""
+        return sizes([link.letters for link in self.links])
+
     def by_link(self, value: Callable[[Link], Any]) -> Array:
         return np.array([*map(value, self.links)], None if self.links else np.bool_)
 
     def sum_links(self, of_links: Array) -> Array:
-        return self.sum_steps(of_links[self.link_of_step])
+        return self.sum_steps(of_links.astype(np.float64).take(self.link_of_step))
 
     def sum_steps(self, of_steps: Array) -> Array:
         return np.bincount(self.path_of_step, of_steps, len(self.scores))
@@ -93,7 +109,7 @@ class Candidates(Paths):
 def _distinct(queries: Iterator[Query]) -> tuple[list[Query], Array]:
     """Lattices of the very same groups of spans are searched once. Those of like length are searched together."""
     every, numbers = [*queries], numbering()
-    number = integers(numbers[q.length, *((at, id(spans)) for at, spans in q.spans + q.forced)] for q in every)
+    number = integers(numbers[q.length, *[(at, id(spans)) for at, spans in q.spans + q.forced]] for q in every)
     firsts = first_of_each(number)
     order = integers(every[i].length for i in firsts).argsort(kind="stable")
     return [every[i] for i in firsts[order]], order.argsort()[number]

@@ -10,7 +10,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nameguess.ranking.arrays import Array, Tally, combined, group_max, group_sum, integers, opens, owners, ranks, sizes
+from nameguess.ranking.arrays import (
+    Array,
+    Tally,
+    combined,
+    group_max,
+    group_sum,
+    in_order,
+    integers,
+    opens,
+    owners,
+    ranks,
+    sizes,
+)
 from nameguess.ranking.candidates import Candidates
 from nameguess.ranking.fields import CORPUS
 from nameguess.ranking.ngrams import NUMBER
@@ -33,22 +45,34 @@ Groups = dict[str, list[Feature]]
 
 
 class Evidence:
-    """The features of some candidates. The terms are laid out once, and each source then counts the distinct ones."""
+    """The features of some candidates. The terms are laid out once, and each source then counts the distinct ones.
+
+    A cell is one term in one column. `_cell` and `_path` are by occurrence, and `_term` and `_column` by cell.
+    """
 
     def __init__(self, candidates: Candidates) -> None:
         self._c = c = candidates
-        self._terms, self._term = np.unique(np.concatenate(c.terms), return_inverse=True)
-        self._path, self._cuts = np.concatenate(c.path_of_terms), sizes(c.terms).cumsum()[:-1]
+        every, paths = c.terms, c.path_of_terms
+        if c.language.atom_ngrams is c.language.ngrams:
+            every, paths = (each._replace(triples=each.triples[:0]) for each in (every, paths))
+        terms, order = in_order(np.concatenate(every))
+        self._path = np.concatenate(paths)[order]
+        column = c.column_of_path[self._path]
+        is_new = opens(terms) | opens(column)
+        self._cell, place = is_new.cumsum() - 1, np.empty_like(order)
+        place[order] = self._cell
+        self._cells = Terms(*np.split(place, sizes(every).cumsum()[:-1]))
+        terms, self._column = terms[is_new], column[is_new]
+        self._terms, self._term = terms[opens(terms)], opens(terms).cumsum() - 1
         ngrams, tokens = c.language.atom_ngrams, c.phrases.atom_tokens[c.atom_places]
         tokens = c.with_edges(tokens, ngrams.end)
         self._fluency = ngrams.in_sequence(c.path_of_atom, tokens, ngrams.start)
-        atom = self._term[: len(tokens)]  # an atom is as common as its commonest inflection
+        atom = self._term[self._cells.atoms]  # an atom is as common as its commonest inflection
         commonness = np.maximum(group_max(atom, ngrams.unigrams[tokens])[atom], -14)
         self._chance, self._rarity = np.exp(self._fluency), np.exp(-commonness)
         self._is_first, self._is_edge = opens(c.path_of_atom), tokens == ngrams.end
-        letters = sizes(link.letters for link in c.links)
         self._is_changed = c.by_link(lambda link: link.letters != link.phrase)
-        self._weight = (np.minimum(letters, 4) / 4 * self._is_changed).astype(np.float32)[c.link_of_step]
+        self._weight = (np.minimum(c.letter_counts, 4) / 4 * self._is_changed).astype(np.float32)[c.link_of_step]
 
     def groups(self, names: Sequence[str]) -> Groups:
         """Each is a method of this class or, for `shape` and `meaning`, of the language."""
@@ -81,7 +105,7 @@ class Evidence:
         for kind in Kind:
             name = kind.name.lower()
             yield Feature(f"{name} parts", f"This many of its parts are {name}.", c.sum_links(c.kinds == kind))
-        unread = sizes(link.letters for link in c.links) * np.isin(c.kinds, [Kind.UNKNOWN, Kind.DROPPED])
+        unread = c.letter_counts * np.isin(c.kinds, [Kind.UNKNOWN, Kind.DROPPED])
         yield Feature("unread letters", "It leaves this many letters unexplained.", c.sum_links(unread))
         yield Feature("doubled", "It says a word twice.", c.sum_atoms(self._doubled))
 
@@ -97,14 +121,14 @@ class Evidence:
         yield Feature("table fit", "The table fits a known field.", recognition.table_fits.max(1)[c.table_of_path])
         yield from self._usage("the schema's fields", spread(count * weights[field]), weights @ fields.sizes)
         used = np.flatnonzero(np.isin(field, of_table))
-        own = Tally(asked[used] << 10 | field[used], count[used], distinct=True)
-        of_path = of_table[c.table_of_path]
-        counts = self._split(own[self._term << 10 | of_path[self._path]])
+        own = Tally(asked[used] << 10 | field[used], count[used], are_distinct=True)
+        of_column = of_table[c.table_of_column]
+        counts, of_path = self._split(own[self._term << 10 | of_column[self._column]]), of_column[c.column_of_path]
         yield from self._usage("the table's field", counts, fields.sizes[of_path][c.path_of_atom])
 
         anywhere = spread(np.where(field == CORPUS, 0, np.minimum(count, 1)))
         yield from self._lessons("any field", anywhere)
-        in_corpus = spread(count * (field == CORPUS)).labels
+        in_corpus = np.bincount(asked, count * (field == CORPUS), len(self._terms))[self._term[self._cells.labels]]
         yield Feature("header", "Real tables have this very header.", np.log1p(in_corpus))
         best_fit = group_max(asked, recognition.fits[field] * (field != CORPUS), len(self._terms)).clip(min=0)
         closest = self._split(best_fit[self._term] / (recognition.fits.max() + 0.05))
@@ -119,8 +143,8 @@ class Evidence:
 
     def schema(self, c: Candidates) -> Iterator[Feature]:
         """Each distinct name counts once, however many tables repeat it."""
-        mass = (c.belief / c.repeats)[self._path]
-        own = combined(c.name_of_column[c.column_of_path][self._path], self._term)
+        mass = self._mass / np.bincount(c.name_of_column)[c.name_of_column][self._column]
+        own = combined(self._term, c.name_of_column[self._column])
         counts = self._split(group_sum(self._term, mass) - group_sum(own, mass))
         yield from self._usage("the other names", counts, c.name_of_column.max(), stock=False)
         yield self._respelled("the other names", counts, c.name_of_column.max())
@@ -129,20 +153,18 @@ class Evidence:
         yield Feature("agreement", "The same name in other tables is likely to have this label.", agreement)
 
     def table(self, c: Candidates) -> Iterator[Feature]:
-        mass = c.belief[self._path]
-        own = combined(c.column_of_path[self._path], self._term)
-        once = np.zeros(own.max() + 1, np.int64)
-        once[own] = np.arange(len(own))
-        shared = combined(c.table_of_path[self._path[once]], self._term[once])
-        own_mass = np.bincount(own, mass)
-        counts = self._split((group_sum(shared, own_mass) - own_mass)[own])
+        shared = (opens(self._term) | opens(c.table_of_column[self._column])).cumsum()
+        counts = self._split(group_sum(shared, mass := self._mass) - mass)
         width = np.bincount(c.table_of_column)[c.table_of_path]
         yield Feature("width", "The table has many columns.", np.log(width))
         yield from self._usage("the table", counts, width[c.path_of_atom] - 1, stock=False)
         yield self._respelled("the table", counts, width[c.path_of_atom] - 1)
         column, terms = c.column_of_path[c.path_of_atom], c.terms.atoms
-        beliefs = Tally(column << 32 | terms, c.belief[c.path_of_atom] * ~self._is_edge)
-        beside = sum(beliefs[(column + side) << 32 | terms].clip(max=1) for side in (-1, 1))
+        adjoins = (np.diff(self._term) == 0) & (np.diff(self._column) == 1)
+        mass = mass.clip(max=1)
+        beside = (np.append(0, mass[:-1] * adjoins) + np.append(mass[1:] * adjoins, 0))[
+            self._cells.atoms
+        ] * ~self._is_edge
         yield Feature("next door", "The columns beside it have its words.", c.sum_atoms(beside * self._surprise))
         titles = Phrases(c.language, [" ".join(title) for title in c.titles])
         in_titles = Tally(owners(titles.atom_counts) << 32 | term(RUN, titles.atoms))
@@ -181,7 +203,12 @@ class Evidence:
                 yield Feature(f"{name} too", f"Like it, the other labels {sentence}.", share[c.column_of_path] * has)
 
     def _split(self, counts: Array) -> Terms:
-        return Terms(*np.split(counts.astype(np.float32, copy=False).clip(min=0), self._cuts))
+        return Terms._make(map(counts.astype(np.float32, copy=False).clip(min=0).take, self._cells))
+
+    @property
+    def _mass(self) -> Array:
+        """[cell]: how often its column is believed to have its term."""
+        return np.bincount(self._cell, self._c.belief[self._path])
 
     @cached_property
     def _surprise(self) -> Array:

@@ -10,6 +10,7 @@ from nameguess.ranking.arrays import (
     Array,
     Tally,
     best_first,
+    distinct,
     group_max,
     integers,
     members,
@@ -51,6 +52,17 @@ def flatten(lattices: Sequence[Placed], blocks: dict[Block, int]) -> SpanArrays:
     )
 
 
+_RECORD = np.dtype(
+    [
+        *((name, np.int64) for name in ("hash", "power")),
+        *((name, np.int32) for name in ("first", "second_last", "last", "kind")),
+        *((name, np.uint32) for name in ("run", "reading")),
+        *((name, np.float32) for name in ("prior", "inner", "channel")),
+    ]
+)
+"""What the lexicon says of one reading, whatever the schema."""
+
+
 class Readings:
     """The readings of some blocks, by block, and within a block the likeliest out of context first.
 
@@ -59,55 +71,71 @@ class Readings:
     """
 
     def __init__(self, language: "Language", blocks: Sequence[Block], expected: Tally) -> None:
-        ngrams, texts, self._blocks = language.ngrams, numbering(), blocks
-        counts = sizes(block.phrases for block in blocks)
-        self.block = block = owners(counts)
-        phrase = integers(map(texts.__getitem__, chain.from_iterable(b.phrases for b in blocks)))
-        phrases = Phrases(language, [*texts])
-        self._texts, words, ends = phrases.texts, phrases.word_counts, phrases.word_counts.cumsum()
-
-        # A dropped prefix has no words. It is read as the start of the name, once more.
-        tokens, phrase_of_word = np.append(phrases.tokens, ngrams.start), owners(words)
-        first, last = (tokens[np.where(words > 0, place, -1)] for place in (ends - words, ends - 1))
-        second_last = np.where(words > 1, tokens[(ends - 2).clip(min=0)], np.where(words > 0, -1, ngrams.start))
-        later = np.flatnonzero(words[phrase_of_word] > 1)
-        steps = ngrams.in_sequence(phrase_of_word[later], tokens[later], ngrams.unknown)
-        steps[later == (ends - words)[phrase_of_word[later]]] = 0
-        inner = np.bincount(phrase_of_word[later], steps, len(words)).astype(np.float32)
-        prior = (ngrams.unigrams[first] + inner) * (words > 0)
-        inner[words == 0] = -ngrams.after(*np.full((3, 1), ngrams.start))[0]
-
-        channel = np.fromiter(chain.from_iterable(b.channels for b in blocks), np.float32)
-        channel -= prior[phrase] * np.array([b.joint for b in blocks], np.bool_)[block]
-        readings = term(READING, hashes(b.letters for b in blocks)[block], phrases.hashes[phrase])
-        lifts = _lifts(expected, term(RUN, phrases.hashes), prior)[phrase]
-        boost = BOOST * np.log1p(lifts + _lifts(expected, readings, prior[phrase] + channel))
-        joint_score = prior[phrase] + channel + boost
-
-        order = best_first(block, joint_score)
-        self._phrase = phrase = phrase[order]
-        self.kind = np.fromiter(chain.from_iterable(b.kinds for b in blocks), np.uint8)[order]
-        self.channel, self.boost, self.joint_score = channel[order], boost[order], joint_score[order]
-        """[reading]: `joint_score` is log P(words, letters) out of context, with the boost."""
-        self.cost = self.channel + self.boost + inner[phrase]
-        """[reading]: what it adds to a path, but for the probability of its first word."""
-        self.first, self.second_last, self.last = first[phrase], second_last[phrase], last[phrase]
-        """[reading]: tokens. `second_last` is -1 for a phrase of one word."""
-        self.hash, self.power = phrases.hashes[phrase], POWERS[phrases.atom_counts[phrase] % len(POWERS)]
-        self.starts, self.lengths = offsets(counts), sizes(b.letters for b in blocks)
+        _pack(language, [block for block in blocks if block.packed is None])
+        packed = [block.packed or b"" for block in blocks]
+        records, counts = np.frombuffer(b"".join(packed), _RECORD), sizes(packed) // _RECORD.itemsize
+        self._blocks, self.block = blocks, owners(counts)
+        self.starts, self.lengths = offsets(counts), sizes([block.letters for block in blocks])
         """[block]: its first reading, and the number of its letters."""
-        self.keys = block * 128.0 + (self.joint_score[self.starts[block]] - self.joint_score).clip(0, 127)
+        prior, joint = records["prior"], records["prior"] + records["channel"]
+        lifts = _lifts(expected, records["run"], prior) + _lifts(expected, records["reading"], joint)
+        boost = BOOST * np.log1p(lifts)
+
+        self._order = order = best_first(self.block, joint + boost)
+        records, self.boost = records.take(order), boost[order]
+        self.kind, self.channel, self.hash, self.power = (
+            records[n].copy() for n in ("kind", "channel", "hash", "power")
+        )
+        self.joint_score = joint[order] + self.boost
+        """[reading]: log P(words, letters) out of context, with the boost."""
+        self.cost = self.channel + self.boost + records["inner"]
+        """[reading]: what it adds to a path, but for the probability of its first word."""
+        self.first, self.second_last, self.last = (
+            records[n].astype(np.int64) for n in ("first", "second_last", "last")
+        )
+        """[reading]: tokens. `second_last` is -1 for a phrase of one word."""
+        self.keys = self.block * 128.0 + (self.joint_score[self.starts[self.block]] - self.joint_score).clip(0, 127)
         """[reading]: rising, by block and then by how far it is behind the block's best."""
 
     def links(self, readings: Array) -> list[Link]:
-        pairs = zip(self.block[readings].tolist(), self._phrase[readings].tolist(), strict=True)
-        return [Link(self._blocks[block].letters, self._texts[phrase]) for block, phrase in pairs]
+        blocks, places = self.block[readings], self._order[readings] - self.starts[self.block[readings]]
+        pairs = zip(map(self._blocks.__getitem__, blocks.tolist()), places.tolist(), strict=True)
+        return [Link(block.letters, block.phrases[place]) for block, place in pairs]
+
+
+def _pack(language: "Language", blocks: Sequence[Block]) -> None:
+    ngrams, texts, counts = language.ngrams, numbering(), sizes([block.phrases for block in blocks])
+    block, phrase = owners(counts), integers(map(texts.__getitem__, chain.from_iterable(b.phrases for b in blocks)))
+    phrases = Phrases(language, [*texts])
+    words, ends, own = phrases.word_counts, phrases.word_counts.cumsum(), np.zeros(len(texts), _RECORD)
+
+    # A dropped prefix has no words. It is read as the start of the name, once more.
+    tokens, phrase_of_word = np.append(phrases.tokens, ngrams.start), owners(words)
+    own["first"], own["last"] = (tokens[np.where(words > 0, place, -1)] for place in (ends - words, ends - 1))
+    own["second_last"] = np.where(words > 1, tokens[(ends - 2).clip(min=0)], np.where(words > 0, -1, ngrams.start))
+    later = np.flatnonzero(words[phrase_of_word] > 1)
+    steps = ngrams.in_sequence(phrase_of_word[later], tokens[later], ngrams.unknown)
+    steps[later == (ends - words)[phrase_of_word[later]]] = 0
+    own["inner"] = np.bincount(phrase_of_word[later], steps, len(words))
+    own["prior"] = (ngrams.unigrams[own["first"]] + own["inner"]) * (words > 0)
+    own["inner"][words == 0] = -ngrams.after(*np.full((3, 1), ngrams.start))[0]
+    own["hash"], own["power"] = phrases.hashes, POWERS[phrases.atom_counts % len(POWERS)]
+    own["run"] = term(RUN, phrases.hashes)
+
+    records = own.take(phrase)
+    records["kind"] = integers(chain.from_iterable(b.kinds for b in blocks))
+    records["channel"] = np.fromiter(chain.from_iterable(b.channels for b in blocks), np.float32)
+    records["channel"] -= records["prior"] * np.array([b.joint for b in blocks], np.bool_)[block]
+    records["reading"] = term(READING, hashes(b.letters for b in blocks)[block], records["hash"])
+    data, bounds = records.tobytes(), [0, *(counts.cumsum() * _RECORD.itemsize).tolist()]
+    for each, start, end in zip(blocks, bounds, bounds[1:], strict=False):
+        each.packed = data[start:end]
 
 
 def _lifts(expected: Tally, terms: Array, usual: Array) -> Array:
     """How many times likelier each term is than the `usual` log-probability of its likeliest inflection."""
-    lifts = expected[terms]
+    lifts = expected[terms := terms.astype(np.int64)]
     some = np.flatnonzero(lifts)
-    same = np.unique(terms[some], return_inverse=True)[1]
+    same = distinct(terms[some])[1]
     lifts[some] *= np.exp(-group_max(same, usual[some])[same].clip(min=-40))
     return lifts

@@ -18,10 +18,10 @@ class NGrams:
         self.unigrams: Array = arrays["unigrams"].astype(np.float32)
         """[token]: its log-probability."""
         contexts = arrays["context_gaps"].cumsum()
-        self._rows = Tally(contexts, np.arange(-len(contexts), 0) - 1, distinct=True)
+        self._rows = Tally(contexts, np.arange(-len(contexts), 0) - 1, are_distinct=True)
         self._backoffs = np.append(arrays["backoffs"], 0).astype(np.float32)
         entries = owners(arrays["row_lengths"]) * len(tokens) + arrays["followers"]
-        self._seen = Tally(entries, arrays["follower_scores"].astype(np.float32).clip(max=-1e-3), distinct=True)
+        self._seen = Tally(entries, arrays["follower_scores"].astype(np.float32).clip(max=-1e-3), are_distinct=True)
 
     def id(self, word: str) -> int:
         return self.ids.get(word, self.ids[NUMBER] if word[0].isdigit() else self.unknown)

@@ -20,7 +20,7 @@ from nameguess.ranking.weights import Scorer
 from nameguess.schema.table import Column, Table
 
 DRAFT = Beam(width=4, paths=4, margin=6.0, slack=6.0)
-DRAFT_COLUMNS = range(6, 900)
+DRAFT_COLUMNS = range(6, 600)
 """Fewer columns than these show no subject, and more show no more of it."""
 STUTTER = -10.0
 """What a label loses for saying the same words twice in a row. Labelled sets do that too often to learn it from."""

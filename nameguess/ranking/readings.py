@@ -1,7 +1,7 @@
 """What a language proposes for a name: which letters may stand for which words."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -57,6 +57,8 @@ class Block:
     """log P(letters | phrase)"""
     joint: bool = False
     """Whether `channels` hold log P(letters, phrase) instead: context vouches for the words, however rare they are."""
+    packed: bytes | None = field(default=None, init=False, repr=False)
+    """Its readings as numbers, once a search has needed them."""
 
     @classmethod
     def of(cls, letters: str, kind: Kind, channels: Mapping[str, float], joint: bool = False) -> "Block":

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nameguess.ranking.arrays import Array, members, owners
+from nameguess.ranking.arrays import Array, distinct, members, owners
 from nameguess.ranking.fields import CORPUS, Fields
 
 LEANED_ON = 10
@@ -55,7 +55,7 @@ class Recognition(NamedTuple):
 
 def recognise(fields: Fields, clues: Clues, tables: int, likeness: Array, hidden: Array) -> Recognition:
     """`likeness` is what the user's own words say for each field."""
-    terms, term_of_clue = np.unique(clues.terms, return_inverse=True)
+    terms, term_of_clue = distinct(clues.terms)
     unheard = hidden | (np.arange(len(hidden)) == CORPUS)
     asked, field, count = fields.postings(terms, unheard)
     rate = count**0.5 / (fields.sizes[field] + 200)

@@ -1,11 +1,11 @@
 """From scores to guesses: each column's label, how sure it is, and its alternatives."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
-from nameguess.ranking.arrays import Array, best_first, combined, group_sum, offsets, ranks, sizes, softmax
+from nameguess.ranking.arrays import Array, best_first, combined, group_sum, offsets, ranks, softmax
 from nameguess.ranking.ranker import Ranking
 from nameguess.ranking.readings import Kind
 from nameguess.ranking.weights import Scorer
@@ -61,14 +61,14 @@ class Verdicts:
         own = {name: values[self.winners] for name, values in self._ranking.features.items() if name in SIGNALS}
         return own | {"bias": share**0, "share": np.log(share), "lead": -np.log(1.002 - share), "entropy": entropy}
 
-    def guesses(self, calibration: Scorer) -> Iterator[Guess]:
+    def guesses(self, calibration: Scorer, with_parts: bool = True) -> Iterator[Guess]:
         c, shares = self._ranking.candidates, self.shares
         teaching, share = c.knowledge.teaching, shares[self.winners]
         confidence = calibration.chance(self.signals()).clip(max=SUREST)
 
         # A name is sure when its parts are, unless another candidate is a real rival.
         stated = c.by_link(teaching.stated.__contains__).astype(np.bool_)
-        plain = np.isin(c.kinds, [Kind.INTACT, Kind.FOREIGN]) & c.by_link(lambda link: len(link.letters) > 1)
+        plain = np.isin(c.kinds, [Kind.INTACT, Kind.FOREIGN]) & (c.letter_counts > 1)
         unsettled = c.sum_links(~(stated | plain | c.by_link(lambda link: link.letters.isdigit()))) - c.sum_steps(
             c.span_costs
         )
@@ -83,8 +83,8 @@ class Verdicts:
         column = c.column_of_path
         shown = (ranks(column) < 5) & ((shares[self.order] >= REAL_CHANCE) & ~settled[column] | (ranks(column) == 0))
         paths, ends = self.order[shown].tolist(), np.bincount(column[shown]).cumsum().tolist()
-        parts, part = iter(self._part_confidences(confidence, stated | plain)), cache(Part)
-        render = cache(lambda name, steps: c.language.render(name, steps, teaching.spellings))
+        parts, part = iter(self._part_confidences(confidence, stated | plain) if with_parts else ()), cache(Part)
+        render = cache(partial(c.language.render, spellings=teaching.spellings))
         fields = c.knowledge.recognition.titles(c.knowledge.fields, len(c.columns))
         for each, start, end, sure in zip(c.columns, [0, *ends], ends, confidence.round(3).tolist(), strict=False):
             steps = [*map(c.steps, paths[start:end])]
@@ -92,13 +92,13 @@ class Verdicts:
             if sure < HOPELESS and not any(kind == Kind.INTACT and len(link.letters) > 2 for link, kind in steps[0]):
                 labels.insert(0, each.name)
             label, *others = dict.fromkeys(labels)
-            read = tuple(part(*link, RULES[kind], next(parts)) for link, kind in steps[0])
+            read = tuple(part(*link, RULES[kind], next(parts)) for link, kind in steps[0]) if with_parts else ()
             yield Guess(label, sure, tuple(others[:4]), read, fields)
 
     def _part_confidences(self, confidence: Array, certain: Array) -> list[float]:
         """For the winners' steps: the belief in all the paths that agree, less the chance that every path is wrong."""
         c = self._ranking.candidates
-        lengths = sizes(link.letters for link in c.links)[c.link_of_step]
+        lengths = c.letter_counts[c.link_of_step]
         column = c.column_of_path[c.path_of_step]
         start = offsets(lengths) - np.append(offsets(lengths), 0)[offsets(c.step_counts)][c.path_of_step]
         belief = group_sum(combined(column << 10 | start, c.terms.readings), self.shares[c.path_of_step])

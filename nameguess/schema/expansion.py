@@ -36,6 +36,10 @@ class Guess:
     fields: tuple[str, ...] = ()
     """The titles of the fields of knowledge that the engine recognised in the schema."""
 
+    def __reduce__(self) -> tuple[type["Guess"], tuple[object, ...]]:
+        """Workers send these by the million, and a frozen dataclass's own pickling is slow."""
+        return Guess, (self.label, self.confidence, self.alternatives, self.parts, self.fields)
+
 
 @dataclass(frozen=True, slots=True)
 class Expansion:

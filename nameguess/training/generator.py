@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ from nameguess.training.word_pairs import read_word_pairs
 
 LONGEST_ANSWER = 6
 """In tokens, with the line end."""
+TOP = 200
+"""Each token is drawn from the valid ones among so many."""
 
 
 class GeneratorSettings(Settings):
@@ -95,8 +98,16 @@ def is_valid(short: str, word: str) -> bool:
     return short.isalpha() and short.islower() and short != word and is_subsequence(short, word)
 
 
+def _can_go_on(text: str, word: str) -> bool:
+    short = text.removeprefix(" ").removesuffix("\n")
+    return text.startswith(" ") and is_valid(short, word)
+
+
 def _sample(words: list[str], model: Any, tokenizer: Any, settings: GeneratorSettings) -> list[list[str]]:
-    """Each prompt is read once, and its samples go on from copies of its cache."""
+    """Only tokens that keep a sample valid are drawn: left free, a small model mostly copies the word.
+
+    Each prompt is read once, and its samples go on from copies of its cache. A finished one leaves the batch.
+    """
     import torch
 
     prompts = [torch.tensor(tokens) for tokens in tokenizer([*map(prompt, words)])["input_ids"]]
@@ -104,27 +115,28 @@ def _sample(words: list[str], model: Any, tokenizer: Any, settings: GeneratorSet
         torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_side="left").to(model.device)
         for rows in (prompts, [*map(torch.ones_like, prompts)])
     )
-    line_end = tokenizer("a\n", add_special_tokens=False)["input_ids"][-1]
-    with torch.inference_mode():
-        positions = (mask[:, :-1].cumsum(1) - 1).clamp(min=0)
-        cache = model(
-            tokens[:, :-1], attention_mask=mask[:, :-1], position_ids=positions, use_cache=True, logits_to_keep=1
-        ).past_key_values
-        cache.batch_repeat_interleave(settings.samples)
-        written = model.generate(
-            tokens.repeat_interleave(settings.samples, 0),
-            attention_mask=mask.repeat_interleave(settings.samples, 0),
-            cache=cache,
-            use_cache=True,
-            do_sample=True,
-            temperature=settings.temperature,
-            top_k=50,
-            top_p=1.0,
-            repetition_penalty=1.0,  # some models ship with one
-            max_new_tokens=LONGEST_ANSWER,
-            eos_token_id=line_end,
-            pad_token_id=line_end,
-        )
-    lines = (text.partition("\n") for text in tokenizer.batch_decode(written[:, tokens.shape[1] :]))
-    samples = [line.strip() if ended else "" for line, ended, _ in lines]
+    spell, past = cache(lambda token: tokenizer.decode([token])), None
+    texts = [""] * (len(words) * settings.samples)
+    rows = {sample: sample // settings.samples for sample in range(len(texts))}  # in the batch, of the unfinished
+    for _ in range(LONGEST_ANSWER):
+        positions = (mask.cumsum(1) - 1).clamp(min=0)[:, -tokens.shape[1] :]
+        with torch.inference_mode():
+            read = model(tokens, mask, positions, cache=past, use_cache=True, logits_to_keep=1)
+        logits, likeliest = (each[[*rows.values()]] for each in read.logits[:, -1].float().topk(TOP))
+        noisy = logits / settings.temperature - torch.empty_like(logits).exponential_().log()  # Gumbel's way to draw
+        going = {}
+        for sample, drawn in zip(rows, likeliest.gather(1, noisy.argsort(descending=True)).tolist(), strict=True):
+            word = words[sample // settings.samples]
+            if (token := next((t for t in drawn if _can_go_on(texts[sample] + spell(t), word)), None)) is not None:
+                texts[sample] += spell(token)
+                if not texts[sample].endswith("\n"):
+                    going[sample] = token
+        if not going:
+            break
+        kept, past = torch.tensor([rows[sample] for sample in going], device=model.device), read.past_key_values
+        past.batch_select_indices(kept)
+        tokens = torch.tensor([*going.values()], device=model.device)[:, None]
+        mask = torch.nn.functional.pad(mask[kept], (0, 1), value=1)
+        rows = {sample: row for row, sample in enumerate(going)}
+    samples = [text.strip() if text.endswith("\n") else "" for text in texts]
     return [samples[start : start + settings.samples] for start in range(0, len(samples), settings.samples)]

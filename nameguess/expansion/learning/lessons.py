@@ -8,6 +8,7 @@ from math import prod
 from typing import NamedTuple
 
 from nameguess.english.alignment import SMALL_WORDS
+from nameguess.english.word_order import CLASS_WORDS, head_last
 from nameguess.expansion.learning.weighing import SUREST, agreed, disputed
 from nameguess.expansion.ranked import load_language
 from nameguess.formats.glossary import Entry
@@ -136,11 +137,14 @@ def taught(
     texts = [guess.label] * (guess.label != name) + [entry.label for entry in changers if not entry.label.isupper()]
     spellings = {word.lower(): word for text in texts for word in text.split() if word[1:] != word[1:].lower()}
     steps = tuple((Link(part.letters, part.words), _KINDS[part.rule]) for part in after)
-    label = language_of(guess.label).render(name, steps, spellings)
+    said, head = words(guess.label), before[0].words
+    if pieces[0] in CLASS_WORDS and said[-1:] == [head] != said[:1]:  # the schema puts its class words first
+        label = language_of(guess.label).render(head_last(name), (*steps[1:], steps[0]), spellings)
+    else:
+        label = language_of(guess.label).render(name, steps, spellings)
     alternatives = (guess.label,) * (changers[0].is_guess and guess.label != name)
-    return replace(guess, label=label, confidence=confidence, alternatives=alternatives, parts=tuple(after)), changers[
-        0
-    ]
+    changed = replace(guess, label=label, confidence=confidence, alternatives=alternatives, parts=tuple(after))
+    return changed, changers[0]
 
 
 def _after(part: Part, lesson: Lesson) -> Part:

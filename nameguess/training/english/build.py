@@ -90,7 +90,6 @@ def build_lexicon(
         "tokens": tokens,
         "phrases": phrases,
         "lemmas": {word: lemma for word, lemma in lemmas.items() if lemma != word},
-        "shortening": channel.shortening.weights,
         "fillers": {word: score for word, score in omission_scores(links).items() if word in ids},
         "foreign_fillers": vocabulary.foreign_fillers,
         "letter_pairs": letter_pairs(vocabulary.kept),

@@ -10,9 +10,9 @@ from string import ascii_lowercase
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from nameguess.english.shortening import Shortening, choices, features
 from nameguess.ranking.readings import Kind
 from nameguess.rules.lookups import abbreviations, acronyms, non_subsequences
+from nameguess.training.english.shortening import Shortening, choices, features
 
 Link = tuple[str, str]
 Pairs = Mapping[Link, float]
