@@ -11,9 +11,9 @@ from nameguess.jobs.fingerprints import Data
 from nameguess.jobs.workspace import Workspace
 from nameguess.store.database import Row
 from nameguess.training.pipeline import knowing, preparing, tuning
-from nameguess.training.pipeline.profile import DATASETS, Profile
+from nameguess.training.pipeline.profile import CONTESTED, DATASETS, Profile
 from nameguess.training.pipeline.publishing import Publication, current_model
-from nameguess.training.pipeline.scoring import score
+from nameguess.training.pipeline.scoring import leads, score
 from nameguess.training.pipeline.sources import Sources
 from nameguess.training.pipeline.systems import compared_systems, default_engine
 from nameguess.training.written import TEXT
@@ -54,6 +54,8 @@ def pipeline(
         parts = [part for aware, *_ in ready.parts.values() for part in aware]
         for language, (aware, unaware) in ready.parts.items() if config.knowledge.fit else ():
             parts.append(complete(work, knowing.weights(language, aware, unaware, ready.fields, fitting)))
+            if language == "english" and CONTESTED in config.labelled_sets:
+                sources.made[CONTESTED] = complete(work, knowing.contested(config, unaware, parts[-1], ready.fields))
         adapters: dict[str, Data] = {
             name: complete(work, tuning.lora(work, config, name, sources.labelled(sets)))
             for name, sets in config.adapters.items()
@@ -61,11 +63,13 @@ def pipeline(
         tuned = adapters.get(config.publish.adapter) or complete(work, tuning.shipped(work, "adapter"))
         model = complete(work, tuning.fusion(work, tuned, parts, fitting))
 
-        for system in compared_systems(work, config, adapters, model):
-            for name, test in tests.items():
-                complete(work, score(system, name, test))
+        scored = {
+            (system.name, name): complete(work, score(system, name, test))
+            for system in compared_systems(work, config, adapters, model)
+            for name, test in tests.items()
+        }
         published = publish(work, config, model, sources.labelled([config.publish.validation]))
-        return results(work, published), published
+        return results(work, published, leads(scored)), published
 
 
 @platform_flow
@@ -119,7 +123,7 @@ def _prepare(work: Workspace, config: Profile) -> Prepared:
     english: list[Data] = [
         complete(work, knowing.lexicon(work, config, cleaned, pairs, fields, each)) for each in labels
     ]
-    training = knowing.suitability(work, config, cleaned, english[0], fields)
+    training = knowing.suitability(work, config, cleaned, english[0])
     network = complete(work, training if config.suitability.train else tuning.shipped(work, "suitability"))
     parts = {"english": [[lexicon, network] for lexicon in english]}
     if inputs.chinese_text:

@@ -1,6 +1,7 @@
 """The pipeline's tasks. The library keys each stage on content, so Prefect's own cache is off."""
 
 import shlex
+from collections.abc import Sequence
 from typing import Any
 
 from prefect import Task, task
@@ -56,7 +57,9 @@ def publish(workspace: Workspace, profile: Profile, model: Data, validation: dic
 
 
 @task(task_run_name="results", cache_policy=NO_CACHE)
-def results(workspace: Workspace, published: publishing.Publication | None = None) -> list[Row]:
+def results(
+    workspace: Workspace, published: publishing.Publication | None = None, leads: Sequence[Row] = ()
+) -> list[Row]:
     """The run's scores, and its summary."""
     rows, stages = run_scores(workspace.store, workspace.run), run_stages(workspace.store, workspace.run)
     reused = sum(stage["reused"] for stage in stages)
@@ -69,6 +72,8 @@ def results(workspace: Workspace, published: publishing.Publication | None = Non
     if rows:
         show_table("results" if published else f"{flow_run.flow_name} results", rows, about)
         sections += [f"{about}:", markdown_table(rows)]
+    if leads:
+        sections += ["Gains in exact match, on the same columns:", markdown_table([*leads])]
     if published:
         sections += ["Try it:", markdown_code(f"nameguess expand FILE --model {shlex.quote(str(published.folder))}")]
     show_summary("\n".join(filter(None, verdict)), *sections)

@@ -18,6 +18,8 @@ class LabelledTable:
     table: Table
     labels: tuple[str | None, ...]
     """One per column; `None` where the column is only context."""
+    rivals: tuple[tuple[str, ...], ...] = ()
+    """For each column, wrong labels that an adapter should learn to put behind the right one. Most sets have none."""
 
     @property
     def is_chinese(self) -> bool:
@@ -25,16 +27,25 @@ class LabelledTable:
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "LabelledTable":
-        """From `{"table", "columns", "labels", "rows"}`, where `table` and `rows` are optional."""
+        """From `{"table", "columns", "labels", "rows", "rivals"}`. Only `columns` and `labels` are needed."""
         columns, labels = record["columns"], record["labels"]
         if not isinstance(columns, list) or not isinstance(labels, list) or len(columns) != len(labels):
             raise ValueError("'columns' and 'labels' must be lists of the same length")
         table = Table.from_rows(str(record.get("table", "")), [*map(str, columns)], record.get("rows") or ())
-        return cls(table, tuple(str(label) if label else None for label in labels))
+        rivals = tuple(tuple(map(str, some)) for some in record.get("rivals", ()))
+        if rivals and len(rivals) != len(columns):
+            raise ValueError("'rivals' must have a list for each column")
+        return cls(table, tuple(str(label) if label else None for label in labels), rivals)
 
     def to_record(self) -> dict[str, Any]:
         table = self.table
-        return {"table": table.name, "columns": table.names, "labels": [*self.labels], "rows": [*map(list, table.rows)]}
+        record = {
+            "table": table.name,
+            "columns": table.names,
+            "labels": [*self.labels],
+            "rows": [*map(list, table.rows)],
+        }
+        return record | {"rivals": self.rivals} if self.rivals else record
 
 
 def labelled_pairs(labelled: Iterable[LabelledTable]) -> list[tuple[str, str]]:

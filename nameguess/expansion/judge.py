@@ -20,6 +20,17 @@ MARGIN = log(25)
 """Only candidates this close to the best are worth the model's time."""
 
 
+def contenders_of(ranking: Ranking) -> dict[int, list[int]]:
+    """By column, in order: the paths that have a chance, the best first."""
+    column, scores, contenders = ranking.candidates.column_of_path, ranking.scores, defaultdict(list)
+    order = best_first(column, scores)
+    for path in order[
+        (ranks(column) < CONTENDERS) & (scores[order] > group_max(column, scores)[column] - MARGIN)
+    ].tolist():
+        contenders[column.item(path)].append(path)
+    return contenders
+
+
 class Judge:
     def __init__(self, folder: ModelFolder) -> None:
         self._folder, self._scorer = folder, Scorer(folder)
@@ -35,10 +46,7 @@ class Judge:
     def features(self, ranking: Ranking, wanted: Array | None = None) -> Iterator[Feature]:
         """`wanted` picks the columns to ask about. A candidate that is not asked about gets the lowest opinion."""
         c, column = ranking.candidates, ranking.candidates.column_of_path
-        behind, order = ranking.scores - group_max(column, ranking.scores)[column], best_first(column, ranking.scores)
-        contenders = defaultdict(list)
-        for path in order[(ranks(column) < CONTENDERS) & (behind[order] > -MARGIN)].tolist():
-            contenders[column.item(path)].append(path)
+        behind, contenders = ranking.scores - group_max(column, ranking.scores)[column], contenders_of(ranking)
         doubtful = {i: paths for i, paths in contenders.items() if len(paths) > 1 and (wanted is None or wanted[i])}
         opinion, asked = np.zeros(len(column)), np.zeros(len(column), np.bool_)
         answers = self._scorer.score(self._questions(ranking, contenders, doubtful))
@@ -49,7 +57,7 @@ class Judge:
         yield Feature("ranker", "The ranker put it first.", behind)
         yield Feature("model", "The language model prefers it.", opinion)
         yield Feature("model beside hints", "So it does against a field or the glossary.", opinion * hinted[column])
-        longer = (c.atom_counts - c.atom_counts[order[c.first_paths]][column]) * asked
+        longer = (c.atom_counts - c.atom_counts[[paths[0] for paths in contenders.values()]][column]) * asked
         yield Feature("extra words", "It has more words for the model to doubt than the ranker's first.", longer)
 
     def _questions(

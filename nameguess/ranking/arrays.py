@@ -70,9 +70,9 @@ def first_of_each(keys: Array) -> Array:
 
 
 def in_order(keys: Array) -> tuple[Array, Array]:
-    """Natural numbers sorted, and their stable order. Sorting them with their places packed in beats `argsort`."""
+    """The integers sorted, and their stable order. Sorting them with their places packed in beats `argsort`."""
     bits = len(keys).bit_length()
-    if int(keys.max(initial=0)).bit_length() + bits > 63:
+    if max(int(keys.max(initial=0)), -int(keys.min(initial=0))).bit_length() + bits > 63:
         return keys[order := keys.argsort(kind="stable")], order
     packed = keys << bits | np.arange(len(keys))
     packed.sort()
@@ -80,7 +80,7 @@ def in_order(keys: Array) -> tuple[Array, Array]:
 
 
 def distinct(keys: Array) -> tuple[Array, Array]:
-    """As `np.unique` with its inverse, for natural numbers."""
+    """As `np.unique` with its inverse, for integers."""
     keys, order = in_order(keys)
     is_new, inverse = opens(keys), np.empty_like(order)
     inverse[order] = is_new.cumsum() - 1

@@ -1,7 +1,8 @@
 """Fields of knowledge: how each of many systems and subjects names its columns, kept apart from the others.
 
 fields.json       each field's key, title, keywords and size
-terms.npy         [posting]: a term, in order. Like the other files it is mapped, so only what is used is read
+buckets.npy       [the high bits of a term]: where its postings start. Files are mapped, not read whole
+terms.npy         [posting]: the low bits of its term, in the order of the terms
 postings.npy      [posting]: the field's number times 64, plus the code of the term's count there
 readings.marisa   "field letters phrase", with tabs: each field's short forms and, after a ^, its stock names
 """
@@ -20,7 +21,8 @@ import numpy as np
 from nameguess.ranking.arrays import Array, owners, ranges
 from nameguess.ranking.loading import part_loader
 
-LIST, TERMS, POSTINGS, READINGS = "fields.json", "terms.npy", "postings.npy", "readings.marisa"
+LIST, READINGS, ARRAYS = "fields.json", "readings.marisa", ("buckets.npy", "terms.npy", "postings.npy")
+LOW_BITS = 14
 COUNTS = np.maximum(np.arange(64), 1.17 ** np.arange(64)).astype(np.float32)
 """[code]: a count. Small ones are exact."""
 CORPUS = 0
@@ -47,28 +49,27 @@ class Fields:
     def __init__(self, folder: Path) -> None:
         self.all = [Field(*field) for field in json.loads((folder / LIST).read_text("utf-8"))]
         self.sizes = np.array([field.size for field in self.all], np.float32)
-        self._terms, self._postings = (np.asarray(np.load(folder / f, mmap_mode="r")) for f in (TERMS, POSTINGS))
+        self._buckets, self._terms, self._postings = (np.asarray(np.load(folder / f, mmap_mode="r")) for f in ARRAYS)
         self._readings = marisa_trie.Trie().mmap(str(folder / READINGS))
         self.short_forms = lru_cache(maxsize=32)(self._short_forms)
 
     def postings(self, terms: Array, hidden: Array) -> Postings:
         """Of distinct terms, in the fields that are not `hidden`."""
-        wanted = terms.astype(np.uint32)
-        low = self._terms.searchsorted(wanted)
-        counts = self._terms.searchsorted(wanted, "right") - low
-        asked, found = owners(counts), self._postings[ranges(low, counts)].astype(np.int64)
+        asked, places = self._found(terms)
+        found = self._postings[places].astype(np.int64)
         shown = ~hidden[found >> 6]
         return Postings(asked[shown], found[shown] >> 6, COUNTS[found[shown] & 63])
 
     def has(self, terms: Array) -> Array:
         """Whether any field has each term."""
-        return np.asarray(self._terms.take(self._terms.searchsorted(terms.astype(np.uint32)), mode="clip") == terms)
+        return np.asarray(np.bincount(self._found(terms)[0], minlength=len(terms)) > 0)
 
     def weighted(self, weights: Array) -> tuple[Array, Array]:
         """All the terms of the fields that have a weight, with their weighted counts."""
         places = np.flatnonzero((weights > 0).repeat(64).take(self._postings))
         found = self._postings[places]
-        return self._terms[places].astype(np.int64), weights[found >> 6] * COUNTS[found & 63]
+        bucket = self._buckets.searchsorted(places.astype(np.uint32), "right") - 1
+        return bucket << LOW_BITS | self._terms[places], weights[found >> 6] * COUNTS[found & 63]
 
     def stock_labels(self, field: int, letters: str) -> Iterator[str]:
         return (key.rpartition("\t")[2] for key in self._readings.iterkeys(f"{field}^\t{letters}\t"))
@@ -81,12 +82,27 @@ class Fields:
         scores = np.array([sum(map(rarity.__getitem__, each)) for each in known] or [0] * len(self.all), np.float32)
         return np.asarray((scores / max(scores.max(), 4.0)) ** 2)
 
+    def _found(self, terms: Array) -> tuple[Array, Array]:
+        """For each posting of these terms: the index of its term, and its own."""
+        start, end = (self._buckets[(terms >> LOW_BITS) + side].astype(np.int64) for side in (0, 1))
+        places, low = ranges(start, end - start), (terms % (1 << LOW_BITS)).astype(np.uint16)
+        same = np.flatnonzero(self._terms.take(places) == low.repeat(end - start))
+        return owners(end - start)[same], places[same]
+
     def _short_forms(self, field: int) -> dict[str, list[str]]:
         forms = defaultdict(list)
         for key in self._readings.iterkeys(f"{field}\t"):
             _, letters, phrase = key.split("\t")
             forms[letters].append(phrase)
         return forms
+
+
+def save_postings(folder: Path, terms: Array, postings: Array) -> None:
+    order = terms.argsort(kind="stable")
+    buckets = terms[order].searchsorted(np.arange(0, 2**32 + 1, 1 << LOW_BITS)).astype(np.uint32)
+    arrays = buckets, (terms[order] % (1 << LOW_BITS)).astype(np.uint16), postings[order].astype(np.uint16)
+    for name, array in zip(ARRAYS, arrays, strict=True):
+        np.save(folder / name, array)
 
 
 def reading_keys(field: int, short_forms: Iterable[tuple[str, str]], stock: Iterable[tuple[str, str]]) -> Iterator[str]:

@@ -3,9 +3,12 @@ import json
 import pytest
 
 from nameguess import NameguessError
+from nameguess.expansion.ranked import RankedEngine
 from nameguess.jobs.fingerprints import fingerprint
 from nameguess.models.chat import Chat
-from nameguess.training.knowledge.sources import written_sources
+from nameguess.models.folder import ModelFolder
+from nameguess.training.datasets.contested import contested_tables
+from nameguess.training.knowledge.sources import parse_source, written_sources
 from nameguess.training.knowledge.writing import write_fields
 from nameguess.training.pipeline.knowing import UNAWARE, Fields
 from nameguess.training.written import TEXT
@@ -51,3 +54,14 @@ def test_a_team_s_answers_become_a_field_that_is_never_held_out(tmp_path):
     fields = Fields(fingerprint([TEXT / "fields"]), 4, None, fingerprint([tmp_path / "answers.csv"]), {})
     assert len(fields.read()) == 9
     assert [(s.key, s.pairs) for s in fields.read(UNAWARE)][-1] == ("own/answers", [("qn_age", "Queen Age")])
+
+
+def test_contested_columns_have_the_ranker_s_own_wrong_labels_as_rivals():
+    text = "T=towns: ST=street|TWN_NM=town name|QX=zebra crossing|ST=street|PR_DT=print date|CO=county|name=name"
+    source, ranker = parse_source("towns", text), RankedEngine(ModelFolder()).ranker("english")
+    (table,) = contested_tables([source], ranker, 10)
+    contested = {label: rivals for label, rivals in zip(table.labels, table.rivals, strict=True) if label}
+    assert "state" in contested["street"] and table.labels.count("street") == 1
+    assert all(rivals and label not in rivals for label, rivals in contested.items())
+    assert not {"zebra crossing", "name"} & contested.keys()
+    assert sum(map(bool, next(contested_tables([source], ranker, 1)).labels)) == 1

@@ -10,7 +10,7 @@ import numpy as np
 
 from nameguess.errors import NameguessError
 from nameguess.ranking.arrays import Tally
-from nameguess.ranking.fields import COUNTS, LIST, MOST_FIELDS, POSTINGS, READINGS, TERMS, Field, reading_keys
+from nameguess.ranking.fields import COUNTS, LIST, MOST_FIELDS, READINGS, Field, reading_keys, save_postings
 from nameguess.ranking.language import Language
 from nameguess.ranking.readings import Link
 from nameguess.ranking.teaching import count_terms, joined, lessons
@@ -44,10 +44,8 @@ def build_fields(
 
     terms = np.concatenate([tally.keys for tally in tallies])
     codes = (COUNTS.searchsorted(tally.amounts).clip(1, 63) + 64 * i for i, tally in enumerate(tallies))
-    order = terms.argsort(kind="stable")
     target.mkdir(parents=True, exist_ok=True)
-    np.save(target / TERMS, terms[order].astype(np.uint32))
-    np.save(target / POSTINGS, np.concatenate([*codes])[order].astype(np.uint16))
+    save_postings(target, terms, np.concatenate([*codes]))
     marisa_trie.Trie(sorted(keys)).save(str(target / READINGS))
     (target / LIST).write_text(json.dumps(fields, ensure_ascii=False).replace("], ", "],\n") + "\n", "utf-8")
     return {"fields": len(sources), "names": sum(field.size for field in fields)}

@@ -21,7 +21,7 @@ from nameguess.files import replacing
 from nameguess.jobs.settings import Progress
 from nameguess.models.loading import best_device, best_dtype, load_tokenizer, pretrained
 from nameguess.models.plain_attention import use_plain_attention
-from nameguess.training.lora.examples import Pack, Tokenised, pack, tokenise
+from nameguess.training.lora.examples import MOST_ANSWERS, Pack, Tokenised, pack, tokenise
 from nameguess.training.lora.job import Job
 from nameguess.training.lora.settings import LoraSettings, TrainingReport
 
@@ -31,6 +31,8 @@ CURVE_POINTS = 100
 SIZE_STEP = 16
 """Tensor sizes are rounded up to this: matrix kernels are compiled, and kept, for each shape."""
 IGNORED = -100
+CHOICE = 2.0
+"""The weight of choosing the right answer among its rivals, beside that of writing it."""
 
 
 class TreeTrainer(SFTTrainer):
@@ -78,6 +80,7 @@ def collate(records: list[dict[str, list[int]]], dtype: torch.dtype = torch.floa
         "position_ids": _rounded(tree.positions, 0)[None],
         "attention_mask": sees[None, None].to(dtype).log(),  # added to the scores: 0 or minus infinity
         "logits_to_keep": _rounded(packed.sources, 0),
+        "answer_labels": _rounded(packed.answers, 0),
         "labels": targets,  # the trainer counts answer tokens under these two names
         "shift_labels": targets,
     }
@@ -88,10 +91,17 @@ def _rounded(values: list[int], filler: int) -> torch.Tensor:
 
 
 def answer_loss(model: Any, batch: dict[str, torch.Tensor]) -> torch.Tensor:
-    """The summed loss of the answers. Only their positions are projected onto the vocabulary."""
+    """The summed loss of the right answers, as text and as a choice among their rivals.
+
+    Only the answers' positions are projected onto the vocabulary.
+    """
     inputs = {key: value for key, value in batch.items() if not key.endswith("labels")}
     logits = model(**inputs, use_cache=False).logits[0]
-    return torch.nn.functional.cross_entropy(logits.float(), batch["labels"], ignore_index=IGNORED, reduction="sum")
+    losses = torch.nn.functional.cross_entropy(logits.float(), batch["labels"], ignore_index=IGNORED, reduction="none")
+    answers = batch["answer_labels"]
+    totals = losses.new_full((int(answers.max()) // MOST_ANSWERS + 1, MOST_ANSWERS), math.inf)
+    totals = totals.flatten().scatter_reduce(0, answers, losses, "sum", include_self=False).view_as(totals)
+    return (totals[:, 0] - CHOICE * (-totals).log_softmax(1)[:, 0]).sum()
 
 
 class _Watcher(TrainerCallback):

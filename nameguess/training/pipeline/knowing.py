@@ -6,6 +6,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from nameguess.errors import NameguessError
+from nameguess.evaluation.labelled import labelled_pairs
 from nameguess.expansion.ranked import load_language
 from nameguess.files import ASSETS
 from nameguess.formats.glossary import read_glossary
@@ -17,9 +18,10 @@ from nameguess.ranking.fields import load_fields
 from nameguess.ranking.loading import Parts
 from nameguess.ranking.ranker import Ranker
 from nameguess.ranking.teaching import Teaching
-from nameguess.ranking.weights import write_weights
+from nameguess.ranking.weights import load_weights, write_weights
 from nameguess.schema.table import Table
 from nameguess.training.cleaning.cleaned import read_cleaned
+from nameguess.training.datasets.files import write_dataset
 from nameguess.training.knowledge.build import build_fields
 from nameguess.training.knowledge.sources import Source, labelled_table, written_sources
 from nameguess.training.knowledge.writing import write_fields
@@ -54,6 +56,10 @@ class Fields:
         users = [*(written_sources(self.newly_written.path) if self.newly_written else ()), *self._answered()]
         kept = [source for source in sources if label != UNAWARE or not source.is_held_out]
         return [*kept, *(replace(source, key=f"own/{source.key}") for source in users)]
+
+    def held_out(self, language: str) -> list[Source]:
+        sources = (source for source in self.read() if source.is_held_out and not source.key.startswith("own/"))
+        return [source for source in sources if source.is_chinese == (language == "pinyin")]
 
     def _answered(self) -> list[Source]:
         sources = []
@@ -110,44 +116,53 @@ def chinese(workspace: Workspace, profile: Profile, cleaned: Data, fields: Field
     return Stage("chinese", label, build, {"max_written": fields.max_own}, inputs)
 
 
-def suitability(workspace: Workspace, profile: Profile, cleaned: Data, lexicon: Data, fields: Fields) -> Stage:
-    """One network serves both lexicons, so it learns nothing from the held-out fields."""
+def suitability(workspace: Workspace, profile: Profile, cleaned: Data, lexicon: Data) -> Stage:
+    """It learns nothing from the fields, whose labels have no values and would crowd the corpus out."""
     settings = profile.suitability
 
     def build(job: Job) -> dict[str, Any]:
         from nameguess.training.suitability.train import train_suitability
 
         corpus, target = read_cleaned(cleaned.path, "train"), job.out / "suitability"
-        tables = [table for source in fields.read(UNAWARE) if not source.is_chinese for table in source.tables]
-        return train_suitability(corpus, lexicon.path / "lexicon", target, tables, settings, job.progress)
+        return train_suitability(corpus, lexicon.path / "lexicon", target, settings, job.progress)
 
-    inputs = {"cleaned": cleaned, "lexicon": lexicon, "shipped": _text(workspace), **fields.inputs}
+    inputs = {"cleaned": cleaned, "lexicon": lexicon, "shipped": _text(workspace)}
     return Stage("suitability", "", build, settings.model_dump(), inputs | workspace.model(settings.encoder))
 
 
 def weights(name: str, aware: list[Data], unaware: list[Data], fields: Fields, sets: dict[str, Data]) -> Stage:
     """`aware` holds the parts of the model for one language, and `unaware` those without the held-out fields."""
 
-    def ranker(parts: list[Data]) -> Ranker:
-        part = _overlay(*(data.path for data in parts))
-        return Ranker(
-            language := load_language(part, name), load_fields(part(f"fields/{name}")), Teaching(language), {}
-        )
-
     def build(job: Job) -> dict[str, Any]:
         from nameguess.training.weights.ranking import fit_ranking, gather_trials
 
-        held_out = [s for s in fields.read() if s.is_held_out and not s.key.startswith("own/")]
-        ours, theirs = (
-            [s for s in each if s.is_chinese == (name == "pinyin")] for each in (labelled_sources(sets), held_out)
-        )
-        if not (trials := [*gather_trials(ours, ranker(aware), theirs, ranker(unaware))]):
+        ours, theirs = [s for s in labelled_sources(sets) if s.is_chinese == (name == "pinyin")], fields.held_out(name)
+        if not (trials := [*gather_trials(ours, _ranker(name, aware), theirs, _ranker(name, unaware))]):
             raise NameguessError(f"there is no {name} label to fit on: add a set to publish.fusion, or more fields")
         write_weights(job.out / "weights" / name, fit_ranking(trials))
         return {"sets": len(ours), "held-out fields": len(theirs), "labels": sum(int(t.counted.sum()) for t in trials)}
 
     parts = {f"part {i}": data for i, data in enumerate([*aware, *unaware])}
     return Stage("weights", name, build, inputs=parts | fields.inputs | _prefixed("set", sets))
+
+
+def contested(profile: Profile, unaware: list[Data], fitted: Data, fields: Fields) -> Stage:
+    most = profile.knowledge.contested
+
+    def build(job: Job) -> dict[str, Any]:
+        from nameguess.training.datasets.contested import contested_tables
+
+        ranker = replace(_ranker("english", unaware), weights=load_weights(fitted.path / "weights" / "english"))
+        write_dataset(job.out / "train.jsonl", tables := [*contested_tables(fields.held_out("english"), ranker, most)])
+        return {"train_tables": len(tables), "columns": len(labelled_pairs(tables))}
+
+    parts = {f"part {i}": data for i, data in enumerate([*unaware, fitted])}
+    return Stage("contested", "", build, {"columns": most}, parts | fields.inputs)
+
+
+def _ranker(name: str, parts: list[Data]) -> Ranker:
+    part = _overlay(*(data.path for data in parts))
+    return Ranker(language := load_language(part, name), load_fields(part(f"fields/{name}")), Teaching(language), {})
 
 
 def _count_fields(

@@ -35,12 +35,14 @@ STAGES = (
     "suitability",
     "chinese",
     "weights",
+    "contested",
     "lora",
     "fusion",
     "score",
 )
 GITTABLES, WIKIPEDIA, CITY, SHIPPED = "@gittables", "@wikipedia", "@city", "@shipped"
-DATASETS = tuple(f"@{scheme}" for scheme in get_args(Scheme))
+CONTESTED = "@contested"
+DATASETS = (*(f"@{scheme}" for scheme in get_args(Scheme)), CONTESTED)
 
 
 class Inputs(Settings):
@@ -137,6 +139,10 @@ class Profile(Settings):
         _check_names("a labelled set", self.labelled_sets, [CITY, *DATASETS])
         if self.knowledge.write and not self.openai.url:
             raise ValueError("knowledge.write: it needs a model to write; set openai.url")
+        if CONTESTED in (*self.publish.fusion, *self.evaluation.tests):
+            raise ValueError(f"{CONTESTED} is only for adapters: choose another set to fit or to test on")
+        if CONTESTED in self.labelled_sets and not self.knowledge.fit:
+            raise ValueError(f"adapters: {CONTESTED} needs knowledge.fit=true")
         if not all(self.adapters.values()):
             raise ValueError("adapters: each needs at least one set to be tuned on")
         if self.publish.adapter not in (*self.adapters, SHIPPED):

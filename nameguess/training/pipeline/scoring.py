@@ -1,12 +1,14 @@
 """Stage 7: run one system on one test set, keeping every prediction."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from functools import cache
+from itertools import combinations
+from operator import eq
 from typing import Any
 
 from nameguess.evaluation.evaluate import Prediction, predict, summarise
-from nameguess.evaluation.intervals import Outcomes
+from nameguess.evaluation.intervals import Outcomes, paired_gain
 from nameguess.jobs.fingerprints import Data
 from nameguess.jobs.settings import naming_settings
 from nameguess.jobs.storage import read_json, write_json
@@ -34,6 +36,16 @@ def score(system: System, test_name: str, test: Data) -> Stage:
 
 def outcomes(scored: Data) -> Outcomes:
     return [(table, right) for table, right in read_json(scored.path / OUTCOMES)]
+
+
+def leads(scored: Mapping[tuple[str, str], Data]) -> list[Row]:
+    """Paired gains between the systems that differ only in their adapter, decoder or engine, by system and test."""
+    rows = []
+    for (other, test), (system, same) in combinations(scored, 2):
+        if test == same and any(map(eq, *(name.replace(" + ", " ").split() for name in (other, system)))):
+            gain = paired_gain([(outcomes(scored[system, test]), outcomes(scored[other, test]))])
+            rows.append({"test_set": test, "system": system, "over": other, "gain": str(gain)})
+    return rows
 
 
 def _decode(system: System, test: Data, job: Job) -> Iterator[Row]:

@@ -13,7 +13,6 @@ from transformers import AutoModel
 
 from nameguess.english.lexicon import load_lexicon
 from nameguess.english.suitability import LENGTH, NETWORK, SCALE, Meanings, expectation
-from nameguess.evaluation.labelled import LabelledTable
 from nameguess.jobs.settings import Progress, ignore
 from nameguess.models.loading import best_dtype, load_tokenizer, pretrained
 from nameguess.ranking.ngrams import END, NUMBER, START, UNKNOWN
@@ -36,11 +35,10 @@ def train_suitability(
     corpus: Iterable[tuple[str, Table]],
     lexicon: Path,
     target: Path,
-    labelled: Iterable[LabelledTable] = (),
     settings: SuitabilitySettings | None = None,
     progress: Progress = ignore,
 ) -> dict[str, int]:
-    """Write the network for the commonest words of the `lexicon` folder. It takes the same tables as that did."""
+    """Write the network for the commonest words of the `lexicon` folder."""
     settings, ngrams = settings or SuitabilitySettings(), load_lexicon(lexicon).ngrams
     unigrams = dict(zip(ngrams.tokens, ngrams.unigrams.tolist(), strict=True))
     words = [*dict.fromkeys([UNKNOWN, NUMBER, START, END, *islice(unigrams, settings.max_words)])]
@@ -49,7 +47,7 @@ def train_suitability(
     vectors = _bytes(_encode(words, settings.encoder))
     meanings = Meanings(words, vectors, salience)
 
-    tables = all_tables(corpus, [*labelled, *written_pairs("train")])
+    tables = all_tables(corpus, written_pairs("train"))
     examples = gather_examples(tables, meanings, settings.max_columns, settings.seed)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(settings.seed)

@@ -33,7 +33,7 @@ def gather_trials(
             if by is unaware:
                 tables = tables[:: 1 + sum(len(each.labels) for each in tables) // MOST_COLUMNS]
             spelled_only = by is unaware and not source.is_ours
-            tables = [_instructive(each, by.language, spelled_only) for each in tables]
+            tables = [instructive(each, by.language, spelled_only) for each in tables]
             if pairs := labelled_pairs(tables):
                 # A set whose labels describe their columns says little about how to spell names out.
                 spelled = np.mean([_spells(by.language, *pair) for pair in pairs[:: len(pairs) // 200 + 1]])
@@ -65,7 +65,7 @@ def _spells(language: Language, name: str, label: str) -> bool:
     return all(phrase and (letters or len(phrase) < 4) for letters, phrase in language.align(name, label))
 
 
-def _instructive(labelled: LabelledTable, language: Language, spelled_only: bool) -> LabelledTable:
+def instructive(labelled: LabelledTable, language: Language, spelled_only: bool) -> LabelledTable:
     """Many dictionaries describe a column instead of naming it."""
 
     def is_instructive(name: str, label: str) -> bool:

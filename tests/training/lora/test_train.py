@@ -18,7 +18,7 @@ from nameguess.training.datasets.files import write_dataset
 from nameguess.training.lora.examples import Example, pack, table_examples, tokenise
 from nameguess.training.lora.settings import LoraSettings
 from nameguess.training.lora.train import train_adapter, train_on
-from nameguess.training.lora.trainer import answer_loss, collate
+from nameguess.training.lora.trainer import CHOICE, answer_loss, collate
 
 TABLES = [
     LabelledTable.from_record(
@@ -86,6 +86,20 @@ def test_a_pack_has_the_loss_of_its_answers_each_read_alone(tiny_model):
         records = [{key: list(map(int, row)) for key, row in p.to_record().items()} for p in pack(examples, size)]
         assert len(records) == count
         assert sum(answer_loss(tested, collate([record])).item() for record in records) == pytest.approx(expected, 1e-4)
+
+
+def test_rivals_add_the_loss_of_a_choice_among_them(tiny_model):
+    model, tokenizer = load_model(ModelFolder(base=str(tiny_model)), torch.float32), load_tokenizer(str(tiny_model))
+
+    def loss(*labels):
+        record = {"columns": ["st", "id"], "labels": [labels[0], None], "rivals": [labels[1:], []]}
+        table = LabelledTable.from_record(LabelledTable.from_record(record).to_record())
+        (packed,) = pack([tokenise(e, tokenizer) for e in table_examples(table, ["scoring"])], 0)
+        return answer_loss(model, collate([{key: row.tolist() for key, row in packed.to_record().items()}])).item()
+
+    alone = torch.tensor([loss(label) for label in ("state", "street", "start time")])
+    expected = alone[0] - CHOICE * (-alone).log_softmax(0)[0]
+    assert loss("state", "street", "start time") == pytest.approx(expected.item(), 1e-4)
 
 
 def test_a_killed_run_resumes_past_a_half_written_checkpoint_and_equals_an_unbroken_one(tmp_path, dataset, settings):
