@@ -1,4 +1,3 @@
-import math
 from collections import Counter
 from itertools import product
 
@@ -80,14 +79,6 @@ def test_every_feature_has_one_name_a_sentence_and_a_weight(english, pinyin):
         features = [feature for group in groups.values() for feature in group]
         assert sorted(feature.name for feature in features) == sorted(ranker.weights["second"].names)
         assert all(f.sentence.endswith(".") and np.isfinite(f.values).all() for f in features)
-
-
-def test_short_forms_are_subsequences_and_the_usual_ones_lead(english):
-    shortening = english.language.lexicon.shortening
-    forms = shortening.short_forms("balance", -9)
-    assert all(is_subsequence(short, "balance") for short in forms)
-    assert sum(map(math.exp, forms.values())) <= 1
-    assert forms["bal"] > forms["blnc"] > shortening.log_probability("bae", "balance")
 
 
 @pytest.mark.parametrize(

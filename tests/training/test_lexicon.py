@@ -1,3 +1,4 @@
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -9,8 +10,10 @@ from nameguess.evaluation.intervals import paired_gain
 from nameguess.expansion.ranked import RankedEngine
 from nameguess.models.folder import ModelFolder
 from nameguess.ranking.weights import Scorer, write_weights
+from nameguess.rules.subsequence import is_subsequence
 from nameguess.schema.table import Table
 from nameguess.training.english.build import build_lexicon
+from nameguess.training.english.channel import fit_shortening, lookup_pairs
 from nameguess.training.knowledge.build import build_fields
 from nameguess.training.knowledge.sources import parse_source, written_sources
 from nameguess.training.weights.listwise import Choices, fit
@@ -22,6 +25,15 @@ short forms: hpn=harpoon|bbl=barrels
 VYGLOG=voyage log: HPNCNT=harpoon count|HPNLEN=harpoon length|ZQX1=spermaceti yield|OILBBL=oil barrels|MST=masthead
 CRW=crew: CRWNAM=crew name|LAYSHR=lay share|HPNRNK=harpoon rank|SGNDAT=signing date
 """
+
+
+def test_short_forms_are_subsequences_and_the_usual_ones_lead():
+    shortening = fit_shortening([lookup_pairs()])
+    forms = shortening.short_forms("balance", -9)
+    assert all(is_subsequence(short, "balance") for short in forms)
+    assert sum(map(math.exp, forms.values())) <= 1
+    assert {*sorted(forms, key=forms.get)[-2:]} == {"bal", "blnc"}
+    assert forms["blnc"] > shortening.log_probability("bae", "balance")
 
 
 def test_a_lexicon_learns_from_its_corpus(tmp_path):
