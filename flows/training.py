@@ -43,7 +43,7 @@ def pipeline(
         sources, cleaned = ready.sources, ready.cleaned
 
         entries = ready.entries
-        if {"rtdg", "conventional"} & {*config.schemes}:
+        if "rtdg" in config.schemes:
             generator = complete(work, tuning.generator(work, config, ready.pairs))
             entries |= {"candidates": complete(work, tuning.candidates(config, generator, cleaned))}
         for scheme in config.schemes:

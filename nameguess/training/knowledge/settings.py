@@ -16,5 +16,5 @@ class KnowledgeSettings(Settings):
     """How many of the project's own written fields of each language are used. By default, all."""
     fit: bool = True
     """Whether to fit the ranking's weights, which takes a second lexicon. If not, the shipped weights serve."""
-    contested: int = Field(default=6000, ge=1)
+    contested: int = Field(default=5000, ge=1)
     """The most columns of `@contested`: doubtful names of the held-out fields, with the ranker's wrong labels."""

@@ -89,7 +89,7 @@ def translate(workspace: Workspace, profile: Profile, cleaned: Data) -> Stage:
 
 def dataset(workspace: Workspace, profile: Profile, scheme: Scheme, cleaned: Data, entries: dict[str, Data]) -> Stage:
     probability, drawn = _SCHEMES[scheme]
-    used = {name: entries[name] for name in drawn}
+    used = {name: entries[name] for name in drawn if name in entries}
 
     def build(job: Job) -> dict[str, Any]:
         files = {name: data.path / ENTRIES for name, data in used.items()}
