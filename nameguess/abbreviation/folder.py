@@ -1,7 +1,7 @@
 """A model folder: compressed arrays, read without pickle."""
 
-from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from zipfile import BadZipFile
@@ -10,18 +10,20 @@ import numpy as np
 
 from nameguess.abbreviation import SHIPPED
 from nameguess.abbreviation.abbreviator import Abbreviator
-from nameguess.abbreviation.model.crf import Crf
+from nameguess.abbreviation.model.crf import TAGS, Crf
 from nameguess.abbreviation.model.hashing import Array
-from nameguess.abbreviation.model.model import Model
+from nameguess.abbreviation.model.model import Model, named
 from nameguess.abbreviation.model.words import Words
 from nameguess.abbreviation.search.evidence import Evidence
 from nameguess.errors import NameguessError, first_line
 from nameguess.files import replacing
 from nameguess.ranking.loading import read_arrays
+from nameguess.ranking.weights import Scorer
 
-FORMAT = 1
+FORMAT = 2
 """Raise it when the features or the table of words change: older weights then mean nothing."""
 WORDS, WEIGHTS = "words.npz", "weights.npz"
+_SCORERS, _LAYERS = ("tagger", "ranker", "finder"), ("direct", "hidden", "bias", "out")
 
 
 def save_words(words: Words, folder: Path) -> None:
@@ -37,23 +39,37 @@ def shipped_words() -> Words:
 
 
 def save_abbreviator(abbreviator: Abbreviator, folder: Path) -> None:
+    """The hashed tables are mostly zeros, so each is saved as a bit for each cell, and the other values."""
     model = abbreviator.model
-    arrays = {"crf": model.crf.weights, "transitions": model.crf.transitions, "traits": model.trait_weights}
-    arrays |= {name: np.array(values) for name, values in vars(abbreviator.evidence).items()}
-    for number, network in enumerate(model.networks):
-        arrays |= {f"{number}.{name}": values.astype(np.float16) for name, values in network.items()}
-    _save(arrays, folder / WEIGHTS)
+    arrays = {name: np.array(values) for name, values in vars(abbreviator.evidence).items()}
+    for name, table in {"crf": model.crf.weights, "traits": model.trait_weights, "pieces": model.pieces}.items():
+        arrays |= {f"{name}.used": np.packbits(table != 0), name: table[table != 0]}
+    for name in _SCORERS:
+        arrays |= {f"{name}.{layer}": getattr(getattr(model, name), layer).astype(np.float16) for layer in _LAYERS}
+    _save(arrays | {"transitions": model.crf.transitions}, folder / WEIGHTS)
 
 
 def load_abbreviator(folder: Path) -> Abbreviator:
+    """A folder of format 1 keeps its CRF, traits and evidence. The shipped networks stand in for its own."""
     arrays = _load(folder / WEIGHTS)
-    crf, traits = Crf(arrays.pop("crf"), arrays.pop("transitions")), arrays.pop("traits")
-    evidence = Evidence(*(arrays.pop(name).tolist() for name in ("patterns", "weights", "trust")))
-    networks: dict[str, dict[str, Array]] = defaultdict(dict)
-    for key, values in arrays.items():
-        number, name = key.split(".")
-        networks[number][name] = values.astype(np.float32)
-    return Abbreviator(Model(shipped_words(), crf, traits, list(networks.values())), evidence)
+
+    def table(name: str) -> Array:
+        used = np.unpackbits(arrays[f"{name}.used"]).view(bool)
+        values = np.zeros(len(used), arrays[name].dtype)
+        values[used] = arrays[name]
+        return values
+
+    def scorer(name: str) -> Scorer:
+        layers = [arrays[f"{name}.{layer}"].astype(np.float32) for layer in _LAYERS]
+        return Scorer([*named(layers[0])], *layers)
+
+    if "pieces" in arrays:
+        crf = Crf(table("crf").reshape(-1, len(TAGS)), arrays["transitions"])
+        model = Model(shipped_words(), crf, table("traits"), table("pieces"), *map(scorer, _SCORERS))
+    else:
+        crf = Crf(arrays["crf"], arrays["transitions"])
+        model = replace(load_abbreviator(SHIPPED).model, crf=crf, trait_weights=arrays["traits"])
+    return Abbreviator(model, Evidence(*(arrays[name].tolist() for name in ("patterns", "weights", "trust"))))
 
 
 def _save(arrays: Mapping[str, Array], path: Path) -> None:
@@ -66,6 +82,6 @@ def _load(path: Path) -> dict[str, Array]:
         arrays = read_arrays(path)
     except (OSError, ValueError, EOFError, BadZipFile) as error:
         raise NameguessError(f"{path}: not part of an abbreviation model: {first_line(error)}") from error
-    if (version := arrays.pop("format", None)) != FORMAT:
+    if (version := arrays.pop("format", None)) not in (1, FORMAT):
         raise NameguessError(f"{path}: its format is {version} and this nameguess reads {FORMAT}: train it again")
     return arrays

@@ -10,8 +10,8 @@ from nameguess import NameguessError, abbreviate
 from nameguess.abbreviation.abbreviator import Abbreviator
 from nameguess.jobs.workspace import Workspace
 from nameguess.store.database import Store
-from nameguess.training.abbreviation import stages
-from nameguess.training.abbreviation.pairs import Pair, read_pairs, split
+from nameguess.training.abbreviation import stages, train
+from nameguess.training.abbreviation.pairs import Pair, read_pairs, split, written_pairs
 from nameguess.training.abbreviation.publishing import publish
 from nameguess.training.abbreviation.settings import DictionarySettings
 
@@ -54,6 +54,28 @@ def test_an_interrupted_dictionary_goes_on_from_its_last_part(tmp_path, monkeypa
         summary = publish(work, config, work.complete(making.dictionary(making.shipped())).path)
     assert asked == fulls and summary["unusable"] == 1
     assert [row["full_form"] for row in work.store.query("FROM abbreviations")] == fulls
+
+
+def test_no_written_pair_is_learned_and_then_measured(tmp_path, monkeypatch):
+    written = written_pairs()
+    path, learned = str(tmp_path / "pairs"), []
+    Path(path).write_text("".join(f"{pair.short}: {pair.full}\n" for pair in written[:50]), "utf-8")
+    config = DictionarySettings(full_forms=path, train=str(PROJECT / TRAIN), test=path, folds=2)
+    work = Workspace(Store(), "run")
+    making = stages.Stages(work, config, None)
+
+    def stop(pairs, *_):
+        learned[:] = pairs
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(train, "split", stop)
+    for stage, held in (
+        (making.abbreviator(config.train), written[:50]),
+        (making.fold(path, 0), split(written[:50], 2, 0)[1]),
+    ):
+        with pytest.raises(KeyboardInterrupt):
+            work.complete(stage)
+        assert written[-1] in learned and not set(held) & set(learned)
 
 
 def test_pairs_are_read_with_or_without_tags(tmp_path):

@@ -6,8 +6,11 @@ import pycrfsuite
 import pytest
 
 import nameguess
+from nameguess.abbreviation import SHIPPED
 from nameguess.abbreviation.folder import WEIGHTS, load_abbreviator
 from nameguess.abbreviation.model.crf import Crf, biep
+from nameguess.abbreviation.model.hashing import code_points
+from nameguess.abbreviation.model.pieces import count_pieces, piece_measures
 from nameguess.abbreviation.phrase import LONGEST
 from nameguess.training.abbreviation.pairs import written_pairs
 
@@ -82,7 +85,25 @@ def test_a_missing_or_newer_model_is_refused(tmp_path):
         load_abbreviator(tmp_path)
 
 
+def test_a_folder_of_format_1_opens_with_its_own_tables(tmp_path):
+    shipped = load_abbreviator(SHIPPED)
+    crf, traits = shipped.model.crf, shipped.model.trait_weights / 2
+    arrays = {"crf": crf.weights, "transitions": crf.transitions, "traits": traits, "0.score": np.ones((64, 1))}
+    np.savez(tmp_path / WEIGHTS, format=1, **arrays, **vars(shipped.evidence) | {"trust": 0.25})
+    old = load_abbreviator(tmp_path)
+    assert np.array_equal(old.model.trait_weights, traits) and old.evidence.trust == 0.25
+    assert next(old.abbreviate(["北京大学"])).abbreviation == "北大"
+
+
+def test_a_known_pair_counts_inside_a_longer_name():
+    table = count_pieces([(code_points(["科学协会"]), np.array([[1, 0, 1, 0]], bool))])
+    kept = np.array([[1, 1, 0, 1, 0], [1, 0, 1, 0, 1]], bool)
+    same, other = piece_measures(table, code_points(["县科学协会"] * 2), kept, code_points(["县科协", "县学会"]))
+    agreement_of_four = 6
+    assert same[agreement_of_four] == 0 > other[agreement_of_four]
+
+
 def test_each_written_full_form_has_one_abbreviation_made_of_its_characters():
     pairs = written_pairs()
-    assert len({pair.full for pair in pairs}) == len(pairs) > 3000
+    assert len({pair.full for pair in pairs}) == len(pairs) > 7000
     assert [pair for pair in pairs if not pair.kept or all(pair.kept)] == []

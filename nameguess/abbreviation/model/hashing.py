@@ -48,7 +48,7 @@ def shifted(values: Array, by: int) -> Array:
 
 def rounded(weights: Array) -> Array:
     """Coarse enough to compress well."""
-    return np.asarray(np.round(weights * 64) / 64 + 0.0, np.float16)
+    return np.asarray(np.round(weights * 32) / 32 + 0.0, np.float16)
 
 
 def code_points(texts: Sequence[str]) -> Array:

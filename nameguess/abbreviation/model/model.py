@@ -10,9 +10,10 @@ from nameguess.abbreviation.model.candidates import Candidates
 from nameguess.abbreviation.model.crf import Crf
 from nameguess.abbreviation.model.features import Features
 from nameguess.abbreviation.model.hashing import Array
-from nameguess.abbreviation.model.network import Inputs, forward, inputs
 from nameguess.abbreviation.model.phrases import Phrases, batches
+from nameguess.abbreviation.model.pieces import piece_measures
 from nameguess.abbreviation.model.words import Words
+from nameguess.ranking.weights import Scorer
 
 CANDIDATES = 32
 SHORTLIST = 10
@@ -47,14 +48,30 @@ class Proposal:
         features = Features(phrases, candidates)
         return cls(phrases, candidates, features.measures(), *features.traits())
 
-    def inputs(self, trait_weights: Array) -> Inputs:
-        """The traits add measures: their verdict, and how many of each template no known abbreviation has."""
-        candidates, weights = self.candidates, trait_weights[self.traits]
-        scores = candidates.table(np.bincount(self.owners, weights), -np.inf)
-        verdict = log_softmax(scores)[candidates.phrase, candidates.rank]
-        width = self.templates.max() + 1
-        unseen = np.bincount(self.owners * width + self.templates, weights == 0, len(verdict) * width)
-        return inputs(self.phrases, candidates, np.column_stack([self.measures, verdict, unseen.reshape(-1, width)]))
+    def rows(self, trait_weights: Array, pieces: Array, tagger: Scorer) -> Array:
+        """[candidate, feature]: the measures, and what the traits, the known pieces and the tagger say."""
+        candidates, characters, weights = self.candidates, self.phrases.characters, trait_weights[self.traits]
+        of, kept, width = candidates.phrase, candidates.kept, self.templates.max() + 1
+        unseen = np.bincount(self.owners * width + self.templates, weights == 0, len(of) * width)
+        odds = tagger(named(self.phrases.letters())).reshape(characters.shape)[of]
+        tagged = -np.logaddexp(0, np.where(kept, -odds, odds))
+        verdicts = [
+            self.beliefs(scores)[of, candidates.rank] for scores in (np.bincount(self.owners, weights), tagged.sum(1))
+        ]
+        columns = [
+            *(self.measures, *verdicts, unseen.reshape(-1, width)),
+            *(tagged.sum(1), (tagged * kept).min(1), (tagged * ~kept).min(1)),
+            piece_measures(pieces, characters[of], kept, candidates.characters),
+        ]
+        return np.column_stack(columns).astype(np.float32)
+
+    def overview(self, rows: Array) -> Array:
+        """[phrase, feature]: the phrase, and the row of its first candidate."""
+        return np.hstack([self.phrases.overview(), rows[self.candidates.rank == 0]])
+
+    def beliefs(self, scores: Array) -> Array:
+        """[phrase, rank]: the candidates' scores as log-probabilities."""
+        return log_softmax(self.candidates.table(scores.astype(float), -np.inf))
 
 
 @dataclass(frozen=True)
@@ -62,22 +79,31 @@ class Model:
     words: Words
     crf: Crf
     trait_weights: Array
-    networks: Sequence[dict[str, Array]]
+    pieces: Array
+    tagger: Scorer
+    """The log-odds that a character is kept."""
+    ranker: Scorer
+    finder: Scorer
+    """The log-odds that the phrase has an abbreviation, and that it is among the candidates."""
 
     def rank(self, fulls: Sequence[str]) -> list[Ranking]:
         """Each full form must have at least two units."""
         rankings: dict[int, Ranking] = {}
         for places, phrases in batches(fulls, self.words):
             proposal = Proposal.by(self.crf, phrases)
-            rankings |= dict(zip(places, self.rankings(proposal, proposal.inputs(self.trait_weights)), strict=True))
+            rows = proposal.rows(self.trait_weights, self.pieces, self.tagger)
+            rankings |= dict(zip(places, self.rankings(proposal, rows), strict=True))
         return [rankings[place] for place in range(len(fulls))]
 
-    def rankings(self, proposal: Proposal, given: Inputs) -> list[Ranking]:
-        outputs = [forward(network, given) for network in self.networks]
-        scores = np.mean([output.scores for output in outputs], 0, dtype=float)
-        found = np.mean([output.found for output in outputs], 0, dtype=float)
-        chances = np.exp(log_softmax(scores) - np.logaddexp(0, -found)[:, None])
+    def rankings(self, proposal: Proposal, rows: Array) -> list[Ranking]:
+        found = self.finder.chance(named(proposal.overview(rows)))
+        chances = np.exp(proposal.beliefs(self.ranker(named(rows)))) * found[:, None]
         return list(map(Ranking.of, proposal.candidates.texts(proposal.phrases), chances))
+
+
+def named(rows: Array) -> dict[str, Array]:
+    """A `Scorer` knows these features by their numbers."""
+    return {str(number): column for number, column in enumerate(rows.T)}
 
 
 def log_softmax(scores: Array) -> Array:

@@ -1,4 +1,4 @@
-"""Full forms of one length, as arrays, and what the CRF is told about each of their characters."""
+"""Full forms of one length, as arrays, and what the taggers are told about each of their characters."""
 
 import re
 from collections import defaultdict
@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from nameguess.abbreviation.model.hashing import Array, code_points, feature_rows, shifted
-from nameguess.abbreviation.model.words import LONGEST_WORD, Words
+from nameguess.abbreviation.model.hashing import Array, code_points, feature_rows, shifted, text_keys
+from nameguess.abbreviation.model.words import LONGEST_WORD, PARTS_OF_SPEECH, Words
 
 _NUMBERS = code_points(["0123456789〇零一二三四五六七八九十百千万亿两"])
 _UNIT = re.compile(r"[A-Za-z0-9Ａ-Ｚａ-ｚ０-９]+|[^\W_]")
@@ -73,6 +73,28 @@ class Phrases:
                 (fine.place, words.news[pair] // 4, shifted(words.news[pair], -1) // 4),
             ]
         )
+
+    def letters(self) -> Array:
+        """[phrase * position, feature]: embeddings of the character, its word, neighbours and phrase, and its place."""
+        words, fine, coarse, own = self.words, self.fine, self.coarse, self.spans[..., 0]
+        vectors, position = words.vectors[self.characters] / np.float32(3), np.indices(own.shape)[1]
+        word = (fine.number[:, :, None] == fine.number[:, None]) / fine.size[..., None] @ vectors
+        around = np.pad(vectors[..., -24:], [(0, 0), (1, 1), (0, 0)])
+        phrase = vectors[..., -16:].mean(1, keepdims=True).repeat(self.length, 1)
+        kinds = [
+            *((fine.offset, 3), (fine.size - 1, 3), (coarse.offset, 3), (coarse.size - 1, 4)),
+            *((fine.number - 1, 3), (fine.remaining, 3), (position, 3), (position[:, ::-1], 3)),
+            (np.full_like(own, self.length - 2), 7),
+        ]
+        flags = [np.eye(count)[np.minimum(kind, count - 1)] for kind, count in kinds]
+        levels = np.stack([words.starts[own], words.ends[own], words.news[own], words.news[fine.row]], -1)
+        parts = [vectors, word[..., -48:], around[:, :-2], around[:, 2:], phrase, *flags, levels]
+        return np.concatenate(parts, -1, dtype=np.float32).reshape(own.size, -1)
+
+    def overview(self) -> Array:
+        """[phrase, feature]: its part of speech, if it is a word, and the mean of its characters' embeddings."""
+        tags = np.eye(PARTS_OF_SPEECH)[self.words.tag[self.words.rows(text_keys(self.characters))]]
+        return np.hstack([tags, self.words.vectors[self.characters].mean(1) / 2], dtype=np.float32)
 
     def _paper_templates(self) -> list[tuple[Array, ...]]:
         """Unigrams and bigrams around the character, whether it is a number, and whether one of the next two is it."""

@@ -3,21 +3,19 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import Bounds
 
 from nameguess.abbreviation.model.model import Ranking
 from nameguess.abbreviation.search.evidence import Evidence, choices
 from nameguess.abbreviation.search.factors import FACTORS, Observer
 from nameguess.abbreviation.search.patterns import PUBLISHED, mine_patterns
-from nameguess.training.abbreviation.listwise import fit_listwise
 from nameguess.training.abbreviation.pairs import Pair
+from nameguess.training.weights.listwise import fit_linear
 
 _L2 = 2.0
-_NON_NEGATIVE = Bounds(0, np.inf)
-"""A co-occurrence never counts against a candidate, whatever the accidents of a small corpus."""
 
 
 def fit_evidence(ranked: Sequence[tuple[Pair, Ranking]], observer: Observer) -> Evidence:
+    """A co-occurrence never counts against a candidate, whatever the accidents of a small corpus."""
     seen = [(pair, ranking) for pair, ranking in dict(ranked).items() if observer.knows(pair.full)]
     mined = mine_patterns(observer.cooccurrence(*pair).together for pair, _ in seen)
     patterns = list(dict.fromkeys([*mined, *PUBLISHED]))
@@ -33,4 +31,4 @@ def fit_evidence(ranked: Sequence[tuple[Pair, Ranking]], observer: Observer) -> 
         right = np.arange(len(rows)) == pair.rank_in(ranking.shorts) % len(rows)
         lists.append((rows, np.full(len(rows), number), right, prior))
     rows, numbers, right, prior = (np.concatenate(parts) for parts in zip(*lists, strict=True))
-    return Evidence(patterns, fit_listwise(rows, numbers, right, _L2, prior, _NON_NEGATIVE).tolist(), trust)
+    return Evidence(patterns, fit_linear(rows, numbers, right, _L2, prior, least=0).tolist(), trust)

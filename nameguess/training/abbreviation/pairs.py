@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,8 +52,10 @@ def read_pairs(path: Path) -> list[Pair]:
     return pairs
 
 
-def written_pairs() -> list[Pair]:
-    return [pair for path in sorted(WRITTEN.glob("*.txt")) for pair in read_pairs(path)]
+def written_pairs(without: Iterable[Pair] = ()) -> list[Pair]:
+    """Those whose full form is not among `without`."""
+    taken = {pair.full for pair in without}
+    return [pair for path in sorted(WRITTEN.glob("*.txt")) for pair in read_pairs(path) if pair.full not in taken]
 
 
 def usable(pairs: list[Pair]) -> int:

@@ -17,12 +17,13 @@ class Training(Settings):
     """The networks learn from candidates that were proposed by a CRF that had not seen their fold."""
     written: bool = True
     """Whether to learn the model-written pairs of `training/text/abbreviations` too."""
+    written_weight: PositiveFloat = 0.3
+    """What one of them counts for in the ranker, beside a given pair."""
     crf_l2: PositiveFloat = 2.0
     crf_iterations: PositiveInt = 40
     traits_l2: PositiveFloat = 4.0
     networks: PositiveInt = 3
-    epochs: PositiveInt = 12
-    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.5
+    epochs: PositiveInt = 10
     seed: Seed = 0
 
 

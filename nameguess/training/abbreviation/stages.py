@@ -35,11 +35,14 @@ class Stages:
         def build(job: Job) -> dict[str, Any]:
             from nameguess.training.abbreviation.train import train
 
-            trained = train(read_pairs(Path(pairs)), self.config.training, self.observer, job.progress)
+            held = read_pairs(Path(self.config.test)) if self.config.test else []
+            trained = train(read_pairs(Path(pairs)), held, self.config.training, self.observer, job.progress)
             save_abbreviator(trained, job.out)
             return {"patterns": [{"pattern": pattern} for pattern in trained.evidence.patterns]}
 
-        inputs = self._training_inputs(pairs)
+        inputs = self._training_inputs(pairs) | (
+            {"tests": self.work.data(self.config.test)} if self.config.test else {}
+        )
         return self._stage("abbreviator", "", build, inputs, self.config.training.model_dump())
 
     def test(self, model: Data, pairs: str, tests: str) -> Stage:
@@ -58,7 +61,7 @@ class Stages:
             from nameguess.training.abbreviation.train import train
 
             known, held = split(read_pairs(Path(pairs)), self.config.folds, fold)
-            trained = train(known, self.config.training, self.observer, job.progress)
+            trained = train(known, held, self.config.training, self.observer, job.progress)
             return measure(trained, known, held, self.observer, by_factor=False)
 
         inputs = self._training_inputs(pairs)
