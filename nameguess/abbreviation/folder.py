@@ -1,5 +1,6 @@
 """A model folder: compressed arrays, read without pickle."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
@@ -50,7 +51,6 @@ def save_abbreviator(abbreviator: Abbreviator, folder: Path) -> None:
 
 
 def load_abbreviator(folder: Path) -> Abbreviator:
-    """A folder of format 1 keeps its CRF, traits and evidence. The shipped networks stand in for its own."""
     arrays = _load(folder / WEIGHTS)
 
     def table(name: str) -> Array:
@@ -67,6 +67,10 @@ def load_abbreviator(folder: Path) -> Abbreviator:
         crf = Crf(table("crf").reshape(-1, len(TAGS)), arrays["transitions"])
         model = Model(shipped_words(), crf, table("traits"), table("pieces"), *map(scorer, _SCORERS))
     else:
+        logging.getLogger("nameguess").warning(
+            f"{folder}: its CRF, traits and evidence are used, but its networks are for an older ranker, "
+            "so the shipped ones stand in. Train it again to fit its own."
+        )
         crf = Crf(arrays["crf"], arrays["transitions"])
         model = replace(load_abbreviator(SHIPPED).model, crf=crf, trait_weights=arrays["traits"])
     return Abbreviator(model, Evidence(*(arrays[name].tolist() for name in ("patterns", "weights", "trust"))))

@@ -85,13 +85,14 @@ def test_a_missing_or_newer_model_is_refused(tmp_path):
         load_abbreviator(tmp_path)
 
 
-def test_a_folder_of_format_1_opens_with_its_own_tables(tmp_path):
+def test_a_folder_of_format_1_opens_with_its_own_tables(tmp_path, caplog):
     shipped = load_abbreviator(SHIPPED)
     crf, traits = shipped.model.crf, shipped.model.trait_weights / 2
     arrays = {"crf": crf.weights, "transitions": crf.transitions, "traits": traits, "0.score": np.ones((64, 1))}
     np.savez(tmp_path / WEIGHTS, format=1, **arrays, **vars(shipped.evidence) | {"trust": 0.25})
     old = load_abbreviator(tmp_path)
     assert np.array_equal(old.model.trait_weights, traits) and old.evidence.trust == 0.25
+    assert caplog.text.count("the shipped ones stand in") == 1
     assert next(old.abbreviate(["北京大学"])).abbreviation == "北大"
 
 
