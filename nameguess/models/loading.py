@@ -73,7 +73,7 @@ def pretrained(kind: Any, name: str, **options: Any) -> Any:
             transformers.logging.disable_progress_bar()
             # The search for an adapter beside a model's weights would otherwise still ask the Hub.
             offline = {} if kind is AutoTokenizer else {"adapter_kwargs": {"local_files_only": True}}
-            return kind.from_pretrained(name, local_files_only=True, trust_remote_code=False, **offline, **options)
+            return _load(kind, name, local_files_only=True, **offline, **options)
         except Exception:
             transformers.logging.enable_progress_bar()
         try:
@@ -81,8 +81,16 @@ def pretrained(kind: Any, name: str, **options: Any) -> Any:
                 if not _HUB_NAME.fullmatch(name):
                     raise NameguessError("there is no such model folder")
                 check_reachable(name)
-            return kind.from_pretrained(name, trust_remote_code=False, **options)
+            return _load(kind, name, **options)
         except Exception as error:
             cause = first_line(error).rstrip(".")
             message = f"cannot load the model {name}: {cause}. --engine lexicon works without a model"
             raise NameguessError(message) from error
+
+
+def _load(kind: Any, name: str, **options: Any) -> Any:
+    loaded = kind.from_pretrained(name, trust_remote_code=False, **options)
+    # Given a config and no vocabulary, transformers makes a tokenizer that drops all text.
+    if kind is AutoTokenizer and not loaded.tokenize("name"):
+        raise NameguessError("its tokenizer's files are missing")
+    return loaded
