@@ -92,7 +92,7 @@ def test_settings_take_toml_or_text_and_an_empty_one_is_the_default():
     assert profile.clean.min_rows == type(profile.clean)().min_rows
 
 
-@pytest.mark.parametrize("name", ["demo", "cpu", "engine", "small"])
+@pytest.mark.parametrize("name", ["demo", "cpu", "engine", "small", "small-pinyin"])
 def test_a_key_that_happens_to_be_set_enables_nothing(name, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-test")
     profile = load_settings(Profile, PROFILES / f"{name}.toml", ["data=folder"])
