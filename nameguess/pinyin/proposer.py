@@ -67,7 +67,7 @@ class Proposer:
         omissions = {prefix: cost for prefix, cost in prefixes.items() if prefix in (pieces[0], letters[0])}
         if _MARKED.match(column.name):
             omissions[pieces[0]] = MARKER
-        spans += [(0, _dropped(prefix, cost)) for prefix, cost in omissions.items() if prefix != letters]
+        spans += [(0, _dropped(self._lexicon, prefix, cost)) for prefix, cost in omissions.items() if prefix != letters]
         return Query(len(letters), tuple(spans), ((0, forced),))
 
     def _spans(self, pieces: Pieces) -> tuple[Spans, Spans]:
@@ -154,7 +154,7 @@ def _left_alone(lexicon: ChineseLexicon, letters: str, whole_piece: bool) -> Blo
 
 
 @lru_cache(maxsize=2**10)
-def _dropped(prefix: str, cost: float) -> Spans:
+def _dropped(lexicon: ChineseLexicon, prefix: str, cost: float) -> Spans:
     return (Span(0, Block.of(prefix, Kind.DROPPED, {"": cost})),)
 
 

@@ -58,7 +58,7 @@ class Block:
     joint: bool = False
     """Whether `channels` hold log P(letters, phrase) instead: context vouches for the words, however rare they are."""
     packed: bytes | None = field(default=None, init=False, repr=False)
-    """Its readings as numbers, once a search has needed them."""
+    """Its readings as one lexicon's numbers, once a search has needed them. No other lexicon may share the block."""
 
     @classmethod
     def of(cls, letters: str, kind: Kind, channels: Mapping[str, float], joint: bool = False) -> "Block":
