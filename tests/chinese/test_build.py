@@ -48,6 +48,11 @@ def test_a_built_lexicon_reads_its_corpus_and_its_text(model):
     assert known > unknown + 0.5
 
 
+def test_two_lexicons_in_one_process_keep_their_tokens_apart(model):
+    assert labels(["c_sfzh"], None) == ["身份证号"]
+    assert labels(["c_fxbh"], model) == ["蜂箱编号"]
+
+
 def test_a_huge_or_repetitive_source_counts_for_less():
     huge = ChineseTable("api", [f"参数{n}" for n in range(20_000)])
     weights = name_weights([huge, ChineseTable("farm", ["亩产"]), *[ChineseTable("erp", ["备注"])] * 1000])
