@@ -90,7 +90,7 @@ def pretrained(kind: Any, name: str, **options: Any) -> Any:
 
 def _load(kind: Any, name: str, **options: Any) -> Any:
     loaded = kind.from_pretrained(name, trust_remote_code=False, **options)
-    # Given a config and no vocabulary, transformers makes a tokenizer that drops all text.
-    if kind is AutoTokenizer and not loaded.tokenize("name"):
+    # Given a config and no vocabulary, transformers makes a tokenizer that knows no word.
+    if kind is AutoTokenizer and "name" not in loaded.decode(loaded.encode("name")):
         raise NameguessError("its tokenizer's files are missing")
     return loaded

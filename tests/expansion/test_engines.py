@@ -167,11 +167,12 @@ def test_a_missing_model_is_an_error_that_names_the_way_out(tmp_path):
         nameguess.expand(["cust_nm"], model=tmp_path / "absent")
 
 
-def test_a_model_without_its_tokenizer_is_an_error(tiny_model, tmp_path):
+@pytest.mark.parametrize("kind", ["GPT2Tokenizer", "BertTokenizer"])
+def test_a_model_without_its_tokenizer_is_an_error(tiny_model, tmp_path, kind):
     for name in ("config.json", "model.safetensors"):
         (tmp_path / name).write_bytes((tiny_model / name).read_bytes())
     config = json.loads((tmp_path / "config.json").read_text())
-    (tmp_path / "config.json").write_text(json.dumps(config | {"tokenizer_class": "GPT2Tokenizer"}))
+    (tmp_path / "config.json").write_text(json.dumps(config | {"tokenizer_class": kind}))
     with pytest.raises(NameguessError, match="tokenizer's files are missing"):
         nameguess.expand(["cust_nm"], model=tmp_path, decoder="greedy")
 
