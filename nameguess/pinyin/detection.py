@@ -43,7 +43,12 @@ def pinyin_names(tables: Sequence[Table], part: Parts, is_chinese: Mapping[str, 
     letters, table_of = LetterOdds(part("chinese")), owners(widths)
     odds = (TRUST * letters.anywhere(names)).clip(-CLEAR, CLEAR)
     if len(likely := np.flatnonzero(odds > 0)):
-        odds[likely[_are_lookalikes([names[i] for i in likely], table_of[likely], part)]] = -KNOWN
+        lookalike, none_known = _are_lookalikes([names[i] for i in likely], table_of[likely], part)
+        if none_known:
+            beside = np.flatnonzero((odds > -CLEAR) & np.isin(table_of, table_of[likely]))
+            foreign = [i for i in beside[_known_to([names[i] for i in beside], part)[0]] if _is_cryptic(names[i])]
+            lookalike |= np.isin(table_of[likely], [t for t in {*table_of[foreign]} if not _shows_chinese(tables[t])])
+        odds[likely[lookalike]] = -KNOWN
     if is_chinese:
         known = np.array([is_chinese.get(name.lower()) for name in names], float)
         odds = np.where(known == 0, -CLEAR, odds + CHINESE_TEXT * (known == 1) * (odds > -2))
@@ -62,14 +67,28 @@ def pinyin_names(tables: Sequence[Table], part: Parts, is_chinese: Mapping[str, 
     return [row.tolist() for row in np.split(pinyin, widths.cumsum())[:-1]]
 
 
-def _are_lookalikes(suspects: Sequence[str], table_of: Array, part: Parts) -> Array:
-    """Which names only look like PinYin: those that English fields alone know, and unknown ones among many such."""
-    terms, is_long = term(NAME, hashes("".join(words(name)) for name in suspects)), sizes(suspects) > 3
-    in_english, in_pinyin = (load_fields(part(f"fields/{name}")).has(terms) for name in ("english", "pinyin"))
-    english, pinyin = in_english & ~in_pinyin & is_long, in_pinyin & ~in_english & is_long
+def _known_to(names: Sequence[str], part: Parts) -> tuple[Array, Array]:
+    """Which names the English fields alone know, and which the PinYin ones alone."""
+    terms = term(NAME, hashes("".join(words(name)) for name in names))
+    english, pinyin = (load_fields(part(f"fields/{name}")).has(terms) for name in ("english", "pinyin"))
+    return english & ~pinyin, pinyin & ~english
+
+
+def _is_cryptic(name: str) -> bool:
+    """As `mandt` is. A Chinese team borrows plain English names, but not another system's codes."""
+    return len(name) > 3 and words(name) == [name.lower()] and not _is_translatable(name)
+
+
+def _are_lookalikes(suspects: Sequence[str], table_of: Array, part: Parts) -> tuple[Array, bool]:
+    """Which names only look like PinYin: those that English fields alone know, and unknown ones among many such.
+
+    Also whether none of them is known to be PinYin.
+    """
+    (in_english, in_pinyin), is_long = _known_to(suspects, part), sizes(suspects) > 3
+    english, pinyin = in_english & is_long, in_pinyin & is_long
     lead = group_sum(table_of, english - 2.0 * pinyin)
     in_such_schema = english.sum() > 2 + 2 * pinyin.sum()
-    return np.asarray(in_english & ~in_pinyin | (lead >= 2) | in_such_schema & (lead > -4))
+    return np.asarray(in_english | (lead >= 2) | in_such_schema & (lead > -4)), not in_pinyin.any()
 
 
 def _chinese_tables(tables: Sequence[Table], table_of: Array, odds: Array) -> NDArray[np.bool_]:

@@ -46,6 +46,13 @@ def test_an_english_table_is_untouched_by_a_chinese_one_beside_it():
     assert expanded(english, chinese)[0] == expanded(english)[0]
 
 
+def test_another_systems_code_outweighs_names_that_only_look_like_pinyin():
+    unknown = ["xmkqsl", "xmspkk", "xmkkbl"]
+    assert "".join(labels(*unknown, "waers")).isascii()
+    assert labels(*unknown, "status")[2].startswith("项目")
+    assert labels(*unknown, "waers", "sfzh")[-1] == "身份证号"
+
+
 def test_the_language_can_be_forced():
     assert labels("dj", "customer", language="zh")[0] in ("单价", "等级")
     assert labels("sfzh", "lxdh", language="en")[0].isascii()
