@@ -1,5 +1,6 @@
 """What is known about one schema beyond the lexicon: its fields, its glossary, and what a first search found in it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -40,6 +41,8 @@ class Knowledge:
 
     def learn_stock(self, letters: str, fields: list[int]) -> None:
         labels = [label for field in fields for label in self.fields.stock_labels(field, letters)]
+        if numbered := re.fullmatch(r"[a-z]?(\d+)", letters):  # any table may number its columns `q1`, `q2`
+            labels = [label for label in labels if re.findall(r"\d+", label) == [numbered[1]]]
         if labels := [*labels, *self.teaching.stock.get(letters, ())][:8]:
             self.stock[letters] = (Span(0, Block.of(letters, Kind.STOCK, dict.fromkeys(labels, -14.0), joint=True)),)
 
