@@ -2,6 +2,7 @@
 
 import gc
 import os
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
@@ -38,6 +39,8 @@ def by_schema(
         return _in_order(groups, map(task, schemas))
     from joblib import Parallel, cpu_count, delayed
 
+    # Beside psutil, joblib renews a worker whose caches have filled. No work is lost.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
     workers = Parallel(min(cpu_count(), len(groups)), return_as="generator", max_nbytes=None, batch_size=1)
     return _in_order(groups, workers(map(delayed(task), schemas)))
 
@@ -59,6 +62,7 @@ def _without_collection(work: Callable[[list[Table]], Result], caller: int, sche
         return work(schema)
     finally:
         if os.getpid() != caller:  # a worker's survivors are its caches, which would be walked again and again
+            gc.collect()
             gc.freeze()
         if was_enabled:
             gc.enable()

@@ -100,7 +100,8 @@ class Fields:
 def save_postings(folder: Path, terms: Array, postings: Array) -> None:
     order = terms.argsort(kind="stable")
     buckets = terms[order].searchsorted(np.arange(0, 2**32 + 1, 1 << LOW_BITS)).astype(np.uint32)
-    arrays = buckets, (terms[order] % (1 << LOW_BITS)).astype(np.uint16), postings[order].astype(np.uint16)
+    low = (terms[order] % (1 << LOW_BITS)).astype(np.uint16)
+    arrays: list[Array] = [buckets, low, postings[order].astype(np.uint16)]
     for name, array in zip(ARRAYS, arrays, strict=True):
         np.save(folder / name, array)
 
