@@ -3,7 +3,8 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from time import monotonic
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 
@@ -19,17 +20,22 @@ def tracked(items: Iterable[Item], sizes: Sequence[int], doing: str, unit: str) 
 @contextmanager
 def counting(doing: str, unit: str, shown: bool = True, total: int | None = None) -> Iterator[Callable[[int], object]]:
     """Yield a function that counts work done. A log file gets a line now and then, not an animation."""
-    from tqdm import tqdm
-
     pace = 0.2 if sys.stderr.isatty() else 15.0
-    with tqdm(
-        total=total,
-        desc=doing,
-        unit=f" {unit}",
-        delay=max(pace, 1.5),
-        mininterval=pace,
-        maxinterval=pace,
-        leave=False,
-        disable=not shown,
-    ) as bar:
-        yield bar.update
+    due, done, bar = monotonic() + max(pace, 1.5), 0, None
+
+    def count(amount: int) -> None:
+        nonlocal done, bar
+        done += amount
+        if bar is not None:
+            bar.update(amount)
+        elif shown and monotonic() > due:
+            from tqdm import tqdm  # which short work never pays for
+
+            pacing: dict[str, Any] = {"mininterval": pace, "maxinterval": pace, "leave": False}
+            bar = tqdm(total=total, initial=done, desc=doing, unit=f" {unit}", **pacing)
+
+    try:
+        yield count
+    finally:
+        if bar is not None:
+            bar.close()

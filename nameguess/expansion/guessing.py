@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from sys import intern
 
 from nameguess.errors import NameguessError
 from nameguess.expansion.comments import Comments
@@ -57,7 +58,7 @@ def guess_tables(
         if table.encoding_unsure and source != "glossary" and not (column.name + guess.label).isascii():
             guess, source = replace(guess, confidence=min(guess.confidence, 0.5)), options.engine  # it may be garbled
         location = place if position < 0 else (*place, *(column.path or [column.name]))
-        answer = guess.label, guess.confidence, guess.alternatives
+        answer = intern(guess.label), guess.confidence, tuple(map(intern, guess.alternatives))  # labels recur
         return Expansion(table.name, position, column.name, *answer, source, location, title, description)
 
     engine, filled = open_engine(options, examples, parts=parts), [table for table in tables if table.columns]

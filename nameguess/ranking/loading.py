@@ -2,7 +2,9 @@
 
 import zipfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
+from io import BytesIO
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -39,5 +41,7 @@ def part_loader(read: Callable[[Path], Part], file: str, what: str) -> Callable[
 
 
 def read_arrays(path: Path) -> dict[str, NDArray[Any]]:
-    with np.load(path, allow_pickle=False) as file:
-        return dict(file)
+    """Unpacking them is much of a small job's time, and zlib lets threads share it."""
+    with zipfile.ZipFile(path) as file, ThreadPoolExecutor(3) as pool:
+        members = zip(file.namelist(), pool.map(file.read, file.namelist()), strict=True)
+        return {name.removesuffix(".npy"): np.load(BytesIO(data), allow_pickle=False) for name, data in members}
