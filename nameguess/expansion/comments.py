@@ -18,7 +18,7 @@ from nameguess.pinyin.segmentation import characters_of
 from nameguess.ranking.readings import Link
 from nameguess.ranking.terms import Paths
 from nameguess.rules.lookups import abbreviations, acronyms
-from nameguess.rules.splitting import words
+from nameguess.rules.splitting import NUMBERED, words
 from nameguess.schema.expansion import Guess
 from nameguess.schema.table import Column, Table
 
@@ -78,7 +78,7 @@ class Comments:
         overlap = max(_overlap(label, phrase) for label in (guess.label, *guess.alternatives))
         is_translation = has_chinese(phrase) != has_chinese(guess.label)
         is_opaque = not _is_familiar(column.name)
-        is_open = is_translation or (is_opaque and guess.confidence < IN_DOUBT)
+        is_open = is_translation or (is_opaque and guess.confidence < IN_DOUBT) or NUMBERED.fullmatch(column.name)
         if overlap == 1 or ((column.name, phrase) in self._among_labels and (overlap or is_open)):
             return Guess(phrase, 1.0), "comment"
         if is_translation or (is_open and (" " in phrase or guess.confidence < IN_DOUBT / 6)):

@@ -12,6 +12,7 @@ from nameguess.ranking.fields import Fields
 from nameguess.ranking.readings import Block, Kind, Span, Spans
 from nameguess.ranking.recognition import Recognition
 from nameguess.ranking.teaching import Teaching
+from nameguess.rules.splitting import NUMBERED
 
 FROM_FIELDS, FROM_GLOSSARY, FROM_DRAFT = 0.5, 0.5, 0.25
 """How far each source's share of a term counts beside the lexicon's probability."""
@@ -41,7 +42,7 @@ class Knowledge:
 
     def learn_stock(self, letters: str, fields: list[int]) -> None:
         labels = [label for field in fields for label in self.fields.stock_labels(field, letters)]
-        if numbered := re.fullmatch(r"[a-z]?(\d+)", letters):  # any table may number its columns `q1`, `q2`
+        if numbered := NUMBERED.fullmatch(letters):
             labels = [label for label in labels if re.findall(r"\d+", label) == [numbered[1]]]
         if labels := [*labels, *self.teaching.stock.get(letters, ())][:8]:
             self.stock[letters] = (Span(0, Block.of(letters, Kind.STOCK, dict.fromkeys(labels, -14.0), joint=True)),)

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+NUMBERED = re.compile(r"[A-Za-z]?(\d+)")
+"""Any table may number its columns `q1`, `q2`, so such a name says nothing by itself."""
 SYMBOLS = "#%&"
 """Signs that stand for a word. All other punctuation only separates."""
 
