@@ -42,13 +42,8 @@ def pinyin_names(tables: Sequence[Table], part: Parts, is_chinese: Mapping[str, 
     names, widths = [name for table in tables for name in table.names], sizes(table.columns for table in tables)
     letters, table_of = LetterOdds(part("chinese")), owners(widths)
     odds = (TRUST * letters.anywhere(names)).clip(-CLEAR, CLEAR)
-    if len(likely := np.flatnonzero(odds > 0)):
-        lookalike, none_known = _are_lookalikes([names[i] for i in likely], table_of[likely], part)
-        if none_known:
-            beside = np.flatnonzero((odds > -CLEAR) & np.isin(table_of, table_of[likely]))
-            foreign = [i for i in beside[_known_to([names[i] for i in beside], part)[0]] if _is_cryptic(names[i])]
-            lookalike |= np.isin(table_of[likely], [t for t in {*table_of[foreign]} if not _shows_chinese(tables[t])])
-        odds[likely[lookalike]] = -KNOWN
+    if (odds > 0).any():
+        odds[_lookalikes(tables, names, table_of, odds, part)] = -KNOWN
     if is_chinese:
         known = np.array([is_chinese.get(name.lower()) for name in names], float)
         odds = np.where(known == 0, -CLEAR, odds + CHINESE_TEXT * (known == 1) * (odds > -2))
@@ -79,16 +74,24 @@ def _is_cryptic(name: str) -> bool:
     return len(name) > 3 and words(name) == [name.lower()] and not _is_translatable(name)
 
 
-def _are_lookalikes(suspects: Sequence[str], table_of: Array, part: Parts) -> tuple[Array, bool]:
-    """Which names only look like PinYin: those that English fields alone know, and unknown ones among many such.
+def _lookalikes(tables: Sequence[Table], names: list[str], table_of: Array, odds: Array, part: Parts) -> Array:
+    """The indices of the names that only look like PinYin.
 
-    Also whether none of them is known to be PinYin.
+    Those are the ones that English fields alone know, and unknown ones among many such. Where none is known to be
+    PinYin, one code of another system in their table is enough.
     """
+    likely = np.flatnonzero(odds > 0)
+    suspects, their_tables = [names[i] for i in likely], table_of[likely]
     (in_english, in_pinyin), is_long = _known_to(suspects, part), sizes(suspects) > 3
     english, pinyin = in_english & is_long, in_pinyin & is_long
-    lead = group_sum(table_of, english - 2.0 * pinyin)
+    lead = group_sum(their_tables, english - 2.0 * pinyin)
     in_such_schema = english.sum() > 2 + 2 * pinyin.sum()
-    return np.asarray(in_english | (lead >= 2) | in_such_schema & (lead > -4)), not in_pinyin.any()
+    lookalike = in_english | (lead >= 2) | in_such_schema & (lead > -4)
+    if not in_pinyin.any():
+        beside = np.flatnonzero((odds > -CLEAR) & np.isin(table_of, their_tables))
+        codes = [i for i in beside[_known_to([names[i] for i in beside], part)[0]] if _is_cryptic(names[i])]
+        lookalike |= np.isin(their_tables, [t for t in {*table_of[codes]} if not _shows_chinese(tables[t])])
+    return np.asarray(likely[lookalike])
 
 
 def _chinese_tables(tables: Sequence[Table], table_of: Array, odds: Array) -> NDArray[np.bool_]:
